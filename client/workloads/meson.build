@@ -1,0 +1,10 @@
+algorithm_sources += files(
+  'counter.cpp',
+  'lock.cpp',
+  'pacer.cpp',
+  'registry.cpp',
+  'run.cpp',
+  'run_summary.cpp',
+  'snapshot.cpp',
+  'spin.cpp',
+)

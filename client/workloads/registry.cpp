@@ -1,0 +1,29 @@
+#include "client/workloads/workload.hpp"
+#include "config/errors.hpp"
+
+namespace shmlab {
+
+using WorkloadMaker = std::unique_ptr<Workload>(const RunContext&);
+using BackgroundMain = void(const Segment&, Client&, const Process&);
+
+WorkloadMaker make_lock_workload;
+WorkloadMaker make_spin_workload;
+WorkloadMaker make_counter_workload;
+WorkloadMaker make_snapshot_workload;
+
+std::unique_ptr<Workload> make_workload(const RunContext& context) {
+  static const std::map<std::string_view, WorkloadMaker*> makers = {
+      {"lock", make_lock_workload},
+      {"spin", make_spin_workload},
+      {"counter", make_counter_workload},
+      {"snapshot", make_snapshot_workload},
+  };
+  return makers.at(context.settings.workload().name)(context);
+}
+
+void run_background(const Segment& segment, Client& client, const Process& process) {
+  static const std::map<std::string_view, BackgroundMain*> mains = {};
+  mains.at(process.role.name)(segment, client, process);
+}
+
+}  // namespace shmlab

@@ -1,0 +1,15 @@
+// Where the programs find each other and their files, in a build tree or once installed.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace shmlab {
+
+std::string daemon_program();
+std::string simulator_program();
+
+// The folder of "studies" or of "machines".
+std::string data_folder(std::string_view kind);
+
+}  // namespace shmlab

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shmlab {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
+
+// "; did you mean 'x'?" for the nearest candidate, or nothing when none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
+
+template <typename Range>
+std::vector<std::string> names_of(const Range& items) {
+  std::vector<std::string> names;
+  names.reserve(std::size(items));
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
+}  // namespace shmlab

@@ -1,0 +1,2 @@
+subdir('sim')
+daemon = native

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "config/page_input.hpp"
+#include "config/settings.hpp"
+#include "config/trial.hpp"
+
+namespace shmlab::sim {
+
+// One trial on the modelled machine that the settings name. Trials of a point differ by number.
+Trial predict(const Settings& settings, const PageInput& input, uint32_t trial_number);
+
+// Explores the schedules of one point.
+Trial check(const Settings& settings, const PageInput& input);
+
+}  // namespace shmlab::sim

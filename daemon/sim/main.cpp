@@ -1,0 +1,40 @@
+// shmlab-sim: answers `run` requests on the model or under the checker. shmlab starts it.
+#include <nlohmann/json.hpp>
+
+#include "config/protocol.hpp"
+#include "daemon/sim/engines.hpp"
+
+namespace shmlab::sim {
+namespace {
+
+Trial answer(const Json& request, const std::vector<Descriptor>& descriptors) {
+  const auto settings = request.at("point").get<Settings>();
+  const Mapping block = Mapping::read_only(descriptors.empty() ? -1 : descriptors.front().get());
+  const PageInput input = PageInput::view(block.bytes());
+  if (settings.engine() == Engine::checker) return check(settings, input);
+  return predict(settings, input, request.value("trial", 0U));
+}
+
+int serve() {
+  Channel channel{Descriptor(private_socket_fd)};
+  for (Json request; channel.receive(request);) {
+    try {
+      channel.send({{"trial", answer(request, channel.take_descriptors())}});
+    } catch (const std::exception& error) {
+      channel.send(error_message(error));
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace shmlab::sim
+
+int main(int argc, char** argv) {
+  return shmlab::run_program("shmlab-sim", [&] {
+    if (argc != 2 || std::string_view(argv[1]) != "--private") {
+      throw shmlab::UserError("this helper is started by shmlab; see 'shmlab --help'");
+    }
+    return shmlab::sim::serve();
+  });
+}

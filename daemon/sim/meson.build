@@ -1,0 +1,8 @@
+simulator_sources = files('fiber.cpp', 'world.cpp')
+subdir('model')
+subdir('checker')
+
+simulator_deps = [simulated, boost_context]
+simulator = declare_dependency(
+  link_with: static_library('simulator', simulator_sources, dependencies: simulator_deps),
+  dependencies: simulator_deps)

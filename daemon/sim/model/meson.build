@@ -1,0 +1,3 @@
+simulator_sources += files(
+  'predict.cpp',
+)

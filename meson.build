@@ -1,0 +1,62 @@
+project('shmlab', 'cpp',
+  version: '0.1.0',
+  license: 'PostgreSQL',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'optimization=2',
+                    'debug=false', 'b_staticpic=false'])
+
+cxx = meson.get_compiler('cpp')
+add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+add_project_arguments('-DSHMLAB_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
+root = include_directories('.')
+
+fmt = dependency('fmt')
+json = dependency('nlohmann_json')
+xxhash = dependency('libxxhash')
+toml = dependency('tomlplusplus')
+libuv = dependency('libuv')
+numa = dependency('numa')
+libarchive = dependency('libarchive')
+cli11 = dependency('CLI11')
+boost_context = dependency('boost', modules: ['context'], include_type: 'system')
+threads = dependency('threads')
+# A sanitizer brings its own heap.
+jemalloc = get_option('b_sanitize') == 'none' ? dependency('jemalloc') : declare_dependency()
+
+# The programs of a build tree find studies and machines through this link: see config/paths.cpp.
+run_command('ln', '-sfn', meson.project_source_root() / 'config',
+            meson.project_build_root() / 'data', check: true)
+
+subdir('config')
+subdir('shm')
+subdir('client/workloads')
+
+# The algorithms are compiled twice, once against each implementation of the cpu interface.
+algorithm_deps = [config, strategy_switches]
+native_cpu = declare_dependency(compile_args: '-DSHMLAB_CPU_BACKEND="shm/cpu/native.hpp"')
+native = declare_dependency(
+  link_with: static_library('native', algorithm_sources, 'shm/cpu/native.cpp',
+                            dependencies: [algorithm_deps, native_cpu]),
+  dependencies: [algorithm_deps, native_cpu, threads])
+virtual_cpu = declare_dependency(compile_args: '-DSHMLAB_CPU_BACKEND="daemon/sim/backend.hpp"')
+simulated = declare_dependency(
+  link_with: static_library('simulated', algorithm_sources,
+                            dependencies: [algorithm_deps, virtual_cpu]),
+  dependencies: [algorithm_deps, virtual_cpu, threads])
+
+subdir('client')
+subdir('daemon')
+
+executable('shmlab', 'client/cli/main.cpp', dependencies: [cli, jemalloc], install: true)
+executable('shmlabd', 'daemon/main.cpp', dependencies: [daemon, jemalloc], install: true)
+executable('shmlab-sim', 'daemon/sim/main.cpp', dependencies: [simulator, jemalloc],
+           install: true, install_dir: 'libexec/shmlab')
+
+if get_option('tests')
+  subdir('tests')
+  # Built here, so that they lie beside the programs that they run.
+  foreach name, suite : suites
+    executable(name, suite['sources'], dependencies: [support, suite['dependencies']],
+               override_options: suite['options'], build_by_default: false)
+  endforeach
+endif

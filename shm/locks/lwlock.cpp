@@ -1,0 +1,83 @@
+#include "shm/locks/lwlock.hpp"
+
+#include "shm/locks/lwlock/inner_spinlock.hpp"
+#include "shm/registry/lwlock.hpp"
+
+namespace shmlab {
+namespace {
+
+template <typename Operation>
+decltype(auto) with_strategy(const LwLock& lock, const Client& client, Operation operation) {
+  return LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
+    return operation(*reinterpret_cast<S*>(lock.address));
+  });
+}
+
+template <typename S>
+Shape shape_of(const Settings& strategies) {
+  Shape shape = strategy_shape<S>();
+  if constexpr (HasInnerSpinLock<S>) {
+    shape.bytes = inner_spinlock_offset<S>;
+    shape.append("spinlock", SpinLock::shape(strategies));
+  }
+  return shape;
+}
+
+}  // namespace
+
+void LwLock::acquire(Client& client, Mode mode) const {
+  with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { acquire_as<S>(client, mode); });
+}
+
+void LwLock::release(Client& client) const {
+  with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { release_as<S>(client); });
+}
+
+bool LwLock::try_acquire(Client& client, Mode mode) const {
+  return with_strategy(*this, client, [&](auto& lock) {
+    if (!lock.try_acquire(client, id, mode)) return false;
+    client.stats_of(id).acquires.add(1);
+    client.note_held(id.in(mode));
+    return true;
+  });
+}
+
+bool LwLock::acquire_or_wait(Client& client) const {
+  client.stats_of(id).acquires.add(1);
+  const bool acquired = with_strategy(*this, client, [&](auto& lock) {
+    if constexpr (requires { lock.acquire_or_wait(client, id); }) {
+      return lock.acquire_or_wait(client, id);
+    } else {
+      if (lock.try_acquire(client, id, Mode::exclusive)) return true;
+      lock.acquire(client, id, Mode::shared);  // Waits out the holder, along with other waiters.
+      lock.release(client, id, Mode::shared);
+      return false;
+    }
+  });
+  if (acquired) client.note_held(id.in(Mode::exclusive));
+  return acquired;
+}
+
+bool LwLock::may_have_other_holders(Client& client) const {
+  return with_strategy(*this, client, [&](auto& lock) {
+    if constexpr (requires { lock.shared_holders(client, id); }) {
+      return lock.shared_holders(client, id) > 1;
+    } else {
+      return true;
+    }
+  });
+}
+
+Shape LwLock::shape(const Settings& strategies) {
+  return LwlockRegistry::visit(strategies.choice("lwlock"), [&]<typename S>(std::type_identity<S>) {
+    return shape_of<S>(strategies);
+  });
+}
+
+Shape LwLock::process_shape(const Settings& strategies) {
+  return LwlockRegistry::visit(strategies.choice("lwlock"), []<typename S>(std::type_identity<S>) {
+    return per_process_shape<S>();
+  });
+}
+
+}  // namespace shmlab

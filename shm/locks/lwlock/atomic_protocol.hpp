@@ -1,0 +1,182 @@
+// The LWLock from PostgreSQL 9.5. Holders are counted in one atomic word, and only the wait list
+// needs a lock. The race: the holder may release between our failed attempt and our joining the
+// list, and would then wake nobody. So:
+//   1. attempt;  2. join the list;  3. attempt again, leaving the list on success;  4. sleep,
+//   retry.
+//
+// As written this is PostgreSQL 18. A variant derives from it and hides the hooks that differ.
+#pragma once
+
+#include "shm/locks/backoff.hpp"
+#include "shm/locks/lwlock/sleeping.hpp"
+#include "shm/locks/lwlock/wait_list.hpp"
+
+namespace shmlab {
+
+template <typename Variant>
+struct AtomicProtocol {
+  static constexpr uint32_t one_shared = 1;
+  static constexpr uint32_t exclusive = 1U << 18;
+  static constexpr uint32_t holders = (exclusive << 1) - 1;
+  static constexpr uint32_t list_locked = 1U << 29;
+  static constexpr uint32_t release_ok = 1U << 30;  // Clear while a woken process has yet to run.
+  static constexpr uint32_t has_waiters = 1U << 31;
+
+  cpu::Atomic<uint32_t> state;
+  WaitList waiters;
+  SHMLAB_FIELDS(state, waiters)
+
+  void initialise() { state.init(release_ok); }
+
+  void acquire(Client& client, LockId id, Mode mode) {
+    if (!variant().attempt(client, id, mode)) wait_and_acquire(client, id, mode);
+  }
+
+  bool try_acquire(Client& client, LockId id, Mode mode) {
+    return variant().attempt(client, id, mode);
+  }
+
+  bool acquire_or_wait(Client& client, LockId id) {
+    return variant().attempt(client, id, Mode::exclusive) ||
+           queue_and_sleep(client, id, Mode::exclusive, Mode::until_free);
+  }
+
+  void release(Client& client, LockId id, Mode mode) {
+    const uint32_t left = state.fetch_sub(grant_of(mode)) - grant_of(mode);
+    if ((left & (has_waiters | release_ok | holders)) == (has_waiters | release_ok)) {
+      wake_waiters(client, id);
+    }
+  }
+
+  uint32_t shared_holders(Client& /*client*/, LockId /*id*/) const {
+    return state.load() & (exclusive - 1);
+  }
+
+  // `has_waiters` may be stale.
+  bool at_rest() const {
+    return (state.peek() & ~has_waiters) == release_ok && waiters.head.peek() == no_proc;
+  }
+
+  // The hooks.
+
+  static constexpr bool attempts_after_queueing = true;
+  // Whether a waker marks those it takes, which spares them a walk of the list to find out.
+  static constexpr bool marks_pending_wakes = true;
+  // Otherwise `has_waiters` is cleared only by a later wake-up that finds nobody.
+  static constexpr bool clears_has_waiters_early = true;
+
+  bool attempt(Client& client, LockId id, Mode mode) {
+    const uint32_t conflicts = mode == Mode::shared ? exclusive : holders;
+    uint32_t seen = state.load(cpu::relaxed);  // Relaxed: the CAS confirms it.
+    while (true) {
+      // Even a refusal swaps, so that it is ordered against the holder's release.
+      const bool grantable = (seen & conflicts) == 0;
+      if (state.compare_exchange(seen, grantable ? seen + grant_of(mode) : seen)) return grantable;
+      client.stats_of(id).spins.add(1);
+    }
+  }
+
+  void lock_list(Client& client, LockId id) {
+    lock_bit(client, id.in(Mode::inner_spin), state, list_locked);
+    client.note_held(id.in(Mode::inner_spin));
+  }
+
+  void unlock_list(Client& client, LockId id) {
+    state.fetch_and(~list_locked);
+    client.note_released(id);
+  }
+
+  void unlock_list_with_flags(Client& client, LockId id, uint32_t clear, uint32_t set) {
+    change_flags(clear | list_locked, set);
+    client.note_released(id);
+  }
+
+ protected:
+  void change_flags(uint32_t clear, uint32_t set) {
+    uint32_t seen = state.load(cpu::relaxed);  // Relaxed: the CAS confirms it.
+    while (!state.compare_exchange(seen, (seen & ~clear) | set)) continue;
+  }
+
+ private:
+  static uint32_t grant_of(Mode mode) { return mode == Mode::shared ? one_shared : exclusive; }
+  Variant& variant() { return static_cast<Variant&>(*this); }
+
+  [[gnu::noinline]] void wait_and_acquire(Client& client, LockId id, Mode mode) {
+    while (!queue_and_sleep(client, id, mode, mode)) {
+      state.fetch_or(release_ok);
+      if (variant().attempt(client, id, mode)) return;
+    }
+  }
+
+  // Steps 2 to 4. Returns true if step 3 got the lock.
+  bool queue_and_sleep(Client& client, LockId id, Mode mode, Mode queue_as) {
+    const Wait wait(client, id.in(queue_as));
+    queue_self(client, id, queue_as);
+    if (Variant::attempts_after_queueing && variant().attempt(client, id, mode)) {
+      dequeue_self(client, id, wait);
+      return true;
+    }
+    sleep_until_woken(client, wait);
+    return false;
+  }
+
+  void queue_self(Client& client, LockId id, Mode mode) {
+    variant().lock_list(client, id);
+    state.fetch_or(has_waiters);
+    prepare_to_wait(client, mode);
+    if (mode == Mode::until_free) {
+      waiters.push_front(client, client.number());
+    } else {
+      waiters.push_back(client, client.number());
+    }
+    variant().unlock_list(client, id);
+  }
+
+  void dequeue_self(Client& client, LockId id, const Wait& wait) {
+    cpu::Atomic<LwWait>& waiting = client.self().lw_waiting;
+    variant().lock_list(client, id);
+    const bool on_list = Variant::marks_pending_wakes ? waiting.load(cpu::relaxed) ==
+                                                            LwWait::waiting  // Under the list lock.
+                                                      : waiters.contains(client, client.number());
+    if (on_list) waiters.remove(client, client.number());
+    // Relaxed: only holders of the list lock change this flag.
+    if (waiters.empty() && (state.load(cpu::relaxed) & has_waiters) != 0) {
+      state.fetch_and(~has_waiters);
+    }
+    variant().unlock_list(client, id);
+    if (on_list) {
+      waiting.store(LwWait::not_waiting, cpu::relaxed);  // Relaxed: no waker can reach us now.
+      return;
+    }
+    // A waker has taken us, and expects us to allow wake-ups again. Its post is on the way.
+    state.fetch_or(release_ok);
+    sleep_until_woken(client, wait);
+  }
+
+  // A shared waiter in front releases every shared waiter, even those behind writers.
+  [[gnu::noinline]] void wake_waiters(Client& client, LockId id) {
+    WakeChain woken;
+    bool will_retry = false;
+    variant().lock_list(client, id);
+    for (ProcNumber next = waiters.head.get(); next != no_proc;) {
+      const ProcNumber number = next;
+      Proc& proc = client.proc(number);
+      next = proc.lw_next.get();
+      const Mode mode = proc.lw_mode.get();
+      if (will_retry && mode == Mode::exclusive) continue;
+      waiters.remove(client, number);
+      woken.append(client, number);
+      // Relaxed: its owner reads this under the list lock.
+      if (Variant::marks_pending_wakes) proc.lw_waiting.store(LwWait::wake_pending, cpu::relaxed);
+      will_retry |= mode != Mode::until_free;
+      if (mode == Mode::exclusive) break;
+    }
+    const bool none_left =
+        Variant::clears_has_waiters_early ? waiters.empty() : woken.first == no_proc;
+    variant().unlock_list_with_flags(client, id, release_ok | (none_left ? has_waiters : 0),
+                                     will_retry ? 0 : release_ok);
+    wake_chain(client, woken.first);
+  }
+};
+
+}  // namespace shmlab

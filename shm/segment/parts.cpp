@@ -1,0 +1,25 @@
+#include "shm/locks/test_locks.hpp"
+#include "shm/procs/procarray.hpp"
+#include "shm/segment/part.hpp"
+
+namespace shmlab {
+namespace {
+
+template <typename T>
+PartMaker maker() {
+  return {T::name,
+          [](Segment& segment) -> std::unique_ptr<Part> { return std::make_unique<T>(segment); }};
+}
+
+}  // namespace
+
+const std::vector<PartMaker>& part_makers() {
+  static const std::vector<PartMaker> makers = {
+      maker<TestLwLocks>(),
+      maker<TestSpinLocks>(),
+      maker<ProcArray>(),
+  };
+  return makers;
+}
+
+}  // namespace shmlab

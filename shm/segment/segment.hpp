@@ -1,0 +1,64 @@
+// A process's view of the segment: the process slots and the parts. A segment for one point has
+// only the parts of its workload; a standing daemon's has them all.
+#pragma once
+
+#include "shm/procs/client.hpp"
+#include "shm/segment/part.hpp"
+
+namespace shmlab {
+
+class Segment {
+ public:
+  Segment(Settings settings, uintptr_t base);
+  Segment(const Segment&) = delete;
+  Segment& operator=(const Segment&) = delete;
+
+  static size_t bytes_needed(const Settings& settings);
+
+  const Settings& settings() const { return settings_; }
+  bool standing() const { return !settings_.has_workload(); }
+  Layout& layout() { return layout_; }
+  const Layout& layout() const { return layout_; }
+  Catalog& catalog() { return catalog_; }
+  const Catalog& catalog() const { return catalog_; }
+  const Procs& procs() const { return procs_; }
+
+  template <typename T>
+  T& part() const {
+    return static_cast<T&>(part_named(T::name));
+  }
+
+  // These are the supervisor's. The memory must be zeroed before initialise().
+  void initialise(const PageInput& input);
+  void check_at_rest(Violations& violations) const;
+  Figures describe() const;
+
+  // Equal in two builds only if they agree on every region, field and statistic.
+  uint64_t fingerprint() const;
+  uint64_t stored_fingerprint() const { return header_->fingerprint.get(); }
+
+  // Background processes follow this word as a run's processes follow the run's.
+  const cpu::Atomic<Phase>& background_phase() const { return header_->background_phase; }
+  void admit_background() const;
+  // Tells the background processes to end, and sets their latches. Takes no lock.
+  void stop_background() const;
+
+ private:
+  struct Header {
+    cpu::Observed<uint64_t> fingerprint;
+    cpu::Atomic<Phase> background_phase;
+    SHMLAB_FIELDS(fingerprint, background_phase)
+  };
+
+  void lay_out_procs();
+  Part& part_named(std::string_view name) const;
+
+  Settings settings_;
+  Catalog catalog_;
+  Layout layout_;
+  Header* header_;
+  Procs procs_;
+  std::map<std::string_view, std::unique_ptr<Part>> parts_;
+};
+
+}  // namespace shmlab

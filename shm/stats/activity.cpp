@@ -1,0 +1,66 @@
+#include "shm/stats/activity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/text.hpp"
+
+namespace shmlab {
+namespace {
+
+Activity::Lock lock_from(uint64_t bits, const Catalog& catalog) {
+  const LockId id = LockId::from_bits(bits);
+  if (id.event() >= catalog.events().size()) return {"an unknown lock", 0, Mode::none, true};
+  const Catalog::Entry& entry = catalog.events()[id.event()];
+  return {entry.name, id.index(), id.mode(), entry.is_lock};
+}
+
+template <size_t size>
+std::string text_in(const std::array<char, size>& buffer) {
+  return {buffer.begin(), std::ranges::find(buffer, '\0')};
+}
+
+}  // namespace
+
+std::string_view name_of(Mode mode) {
+  constexpr std::array names = {
+      "", "exclusive", "shared", "share-exclusive", "until free", "spinlock", "its inner spinlock"};
+  static_assert(names.size() == static_cast<size_t>(Mode::inner_spin) + 1);
+  return static_cast<size_t>(mode) < names.size() ? names[static_cast<size_t>(mode)] : "";
+}
+
+std::string Activity::Lock::name() const {
+  return index == 0 ? event : fmt::format("{}[{}]", event, index);
+}
+
+std::string Activity::Lock::text() const {
+  return name_of(mode).empty() ? name() : fmt::format("{} ({})", name(), name_of(mode));
+}
+
+Activity Activity::of(const ProcStats& stats, const Catalog& catalog) {
+  Activity activity;
+  if (stats.waiting_since.get() != ProcStats::not_waiting) {
+    activity.waiting_for = lock_from(stats.waiting_for.get(), catalog);
+  }
+  const size_t count = std::min<size_t>(stats.held_count.get(), ProcStats::held_max);
+  for (size_t position = 0; position < count; ++position) {
+    activity.held.push_back(lock_from(stats.held[position].get(), catalog));
+  }
+  return activity;
+}
+
+std::string Activity::sentence() const {
+  std::vector<std::string> texts;
+  texts.reserve(held.size());
+  for (const Lock& lock : held) texts.push_back(lock.text());
+  return fmt::format("{}holds {}", waiting_for ? "waits for " + waiting_for->text() + " and " : "",
+                     held.empty() ? "no lock" : join(texts));
+}
+
+std::optional<Violation> recorded_violation(const ProcStats& stats) {
+  if (!stats.violated.get()) return std::nullopt;
+  return Violation{text_in(stats.violation_kind), text_in(stats.violation_message)};
+}
+
+}  // namespace shmlab

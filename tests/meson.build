@@ -1,0 +1,31 @@
+catch2 = dependency('catch2')
+unoptimised = ['optimization=0']  # Test code compiles in half the time, and its speed is no matter.
+
+support = declare_dependency(
+  link_with: static_library('support', 'support/main.cpp', 'support/program.cpp',
+                            override_options: unoptimised, build_by_default: false,
+                            dependencies: [catch2, config]),
+  dependencies: [catch2, config])
+
+unit_sources = files(
+  'unit/units_test.cpp',
+)
+
+sim_sources = files(
+  'sim/fiber_test.cpp',
+)
+
+e2e_sources = files(
+  'e2e/simulator_test.cpp',
+)
+
+bench_sources = files(
+  'bench/target.cpp',
+)
+
+suites = {
+  'unit-tests': {'sources': unit_sources, 'dependencies': [cli, daemon], 'options': unoptimised},
+  'sim-tests': {'sources': sim_sources, 'dependencies': [simulator], 'options': unoptimised},
+  'e2e-tests': {'sources': e2e_sources, 'dependencies': [], 'options': unoptimised},
+  'benchmarks': {'sources': bench_sources, 'dependencies': [native], 'options': []},
+}
