@@ -1,6 +1,7 @@
 subdir('strategies')
 
 config_sources = files(
+  'areas/buffers.cpp',
   'areas/command.cpp',
   'areas/locks.cpp',
   'areas/run.cpp',

@@ -36,6 +36,7 @@ const std::vector<Area>& areas() {
       run_area(),
       placement_area(),
       locks_area(),
+      buffers_area(),
       command_area(),
   };
   // clang-format on
