@@ -44,6 +44,7 @@ simulated = declare_dependency(
                             dependencies: [algorithm_deps, virtual_cpu]),
   dependencies: [algorithm_deps, virtual_cpu, threads])
 
+subdir('client/native')
 subdir('client')
 subdir('daemon')
 

@@ -74,7 +74,12 @@ bool Channel::take_message(Json& message) {
   const size_t end = buffer_.find('\n', searched_);
   searched_ = end == std::string::npos ? buffer_.size() : 0;
   if (end == std::string::npos) return false;
-  message = Json::parse(std::string_view(buffer_).substr(0, end), nullptr, false);
+  // Copying and printing JSON recurse, so absurd nesting would overflow the stack.
+  const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > 32) throw UserError("a control message is nested too deeply");
+    return true;
+  };
+  message = Json::parse(std::string_view(buffer_).substr(0, end), shallow, false);
   buffer_.erase(0, end + 1);
   if (!message.is_object()) throw UserError("a control message must be one JSON object on a line");
   if (!message.contains("error")) return true;

@@ -152,6 +152,8 @@ Settings resolve(const WorkloadSpec& workload, const std::vector<Given>& given, 
   }
   if (workload.defaults != nullptr) workload.defaults(draft);
   settle_length(draft, given);
+  if (draft.given("stall")) draft.suggest("stalls", "10");
+  if (draft.given("stalls")) draft.suggest("stall", "1ms");
   validate(draft.settings());
   return draft.settings();
 }

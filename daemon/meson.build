@@ -1,2 +1,15 @@
 subdir('sim')
-daemon = native
+
+daemon = declare_dependency(
+  link_with: static_library('daemon', files(
+    'child.cpp',
+    'connection.cpp',
+    'daemon.cpp',
+    'host_load.cpp',
+    'listener.cpp',
+    'status.cpp',
+    'supervised_run.cpp',
+    'supervisor.cpp',
+    'watchdog.cpp',
+  ), override_options: ['optimization=1'], dependencies: [native_link, libuv]),
+  dependencies: [native_link, libuv])

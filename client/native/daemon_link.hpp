@@ -7,8 +7,13 @@
 
 namespace shmlab {
 
-// An empty path means the user's default socket. Throws RunError if no daemon of this user is there.
+// An empty path means the user's default socket. Throws RunError if no daemon of this user is
+// there.
 Channel connect_to_daemon(const std::string& socket_path);
+
+// Sends a request and waits for the reply. Throws RunError if the daemon is dead, stopped or mute.
+Json ask_daemon(Channel& daemon, const Json& request, std::span<const int> descriptors = {});
+void require_responsive(const Channel& daemon);
 
 Settings daemon_settings(Channel& daemon);
 // The reply to `status`, as docs/architecture.md describes it.

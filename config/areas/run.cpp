@@ -1,13 +1,29 @@
 #include "config/areas/areas.hpp"
+#include "config/errors.hpp"
 #include "config/releases.hpp"
+#include "config/settings.hpp"
+#include "config/text.hpp"
 
 namespace shmlab {
+
+namespace {
+
+void validate_placement(const Settings& settings) {
+  const std::string numa = settings.text("numa");
+  const bool is_node = numa.size() <= 4 && numa.find_first_not_of("0123456789") == numa.npos;
+  const std::vector<std::string> policies = {"local", "interleave"};
+  if (is_node || numa == policies[0] || numa == policies[1]) return;
+  throw UserError("numa: unknown value '{}'{} (values: local, interleave, or a node's number)",
+                  numa, suggestion(numa, policies));
+}
+
+}  // namespace
 
 Names common_settings(Engine engine) {
   const Names always = {"postgres", "clients", "ops", "seed", "padding"};
   if (engine == Engine::checker) return always;
-  const Names timed =
-      always + Names{"duration", "warmup", "repeat", "think", "rate", "machine", "pin"};
+  const Names timed = always + Names{"duration", "warmup", "repeat", "think", "rate",
+                                     "machine",  "pin",    "stall",  "stalls"};
   return engine == Engine::model ? timed : timed + Names{"numa", "huge-pages"};
 }
 
@@ -57,6 +73,15 @@ Area run_area() {
                .min = "0.01",
                .max = "1000000000",
                .help = "operations a second over all clients, open loop; unset means flat out"},
+              {.name = "stall",
+               .type = Type::time,
+               .min = "1us",
+               .max = "1min",
+               .help = "pause clients for this long at random points, locks held; 1ms with stalls"},
+              {.name = "stalls",
+               .type = Type::number,
+               .max = "10000",
+               .help = "such pauses a second in each client; 10 with stall"},
               {.name = "machine",
                .type = Type::file,
                .fallback = "native",
@@ -76,8 +101,10 @@ Area run_area() {
 }
 
 Area placement_area() {
-  return {.title = "Placement",
-          .settings = {
+  return {
+      .title = "Placement",
+      .settings =
+          {
               {.name = "pin",
                .type = Type::choice,
                .fallback = "none",
@@ -101,7 +128,8 @@ Area placement_area() {
                .fallback = "128",
                .max = "4kB",
                .help = "each free-standing lock takes a multiple of this; 0 packs them"},
-          }};
+          },
+      .validate_segment = validate_placement};
 }
 
 }  // namespace shmlab

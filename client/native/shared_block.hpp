@@ -1,0 +1,34 @@
+// Shared memory as a sealed memfd: it has no name, so nothing is left behind after a crash.
+#pragma once
+
+#include "config/descriptor.hpp"
+#include "shm/segment/layout.hpp"
+
+namespace shmlab {
+
+class SharedBlock {
+ public:
+  static SharedBlock create(const char* name, size_t bytes);
+  explicit SharedBlock(Descriptor file);
+
+  int fd() const { return file_.get(); }
+  uintptr_t address() const { return address_; }
+  size_t bytes() const { return bytes_; }
+
+  // Applies `numa` and `huge-pages` to a new block, before anything is written to it. Refuses one
+  // whose dense regions do not fit in memory.
+  void place(const Layout& layout, const Settings& segment_settings) const;
+
+ private:
+  Descriptor file_;
+  size_t bytes_;
+  Mapping mapping_;  // Starts up to a huge page early, so that the block can be aligned to one.
+  uintptr_t address_;
+};
+
+// A forked process inherits no page tables for shared memory. These keep its page faults out of
+// the measured window.
+void prefault(const Layout& layout);
+void prefault(const void* start, size_t bytes);
+
+}  // namespace shmlab
