@@ -10,6 +10,7 @@ Client::Client(const Setup& setup)
       spinlock_strategy(setup.strategies.choice("spinlock")),
       lwlock_strategy(setup.strategies.choice("lwlock")),
       latch_strategy(setup.strategies.choice("latch")),
+      lwlock_area(setup.procs.lwlock_areas.at(setup.number)),
       stats_(&setup.procs.stats[setup.number]),
       phase_(&setup.phase),
       checking_(setup.strategies.engine() == Engine::checker),

@@ -91,6 +91,7 @@ class Client {
   const uint8_t spinlock_strategy;
   const uint8_t lwlock_strategy;
   const uint8_t latch_strategy;
+  std::byte* const lwlock_area;  // Its own record of Procs::lwlock_areas.
   uint32_t spins_per_delay = 100;
 
  private:
