@@ -109,8 +109,9 @@ struct DistributedLwLock {
     cpu::Atomic<uint64_t>& slot = own_slot(client, id);
     const uint64_t seen = token.load(cpu::relaxed);  // Relaxed: checked again below.
     if (slot.load(cpu::relaxed) != seen) return false;
-    slot.store(seen + inside, cpu::relaxed);  // Relaxed: ordered by the fence.
-    cpu::light_fence();                       // Pairs with the heavy one in revoke().
+    // Release: a writer of the slot's last lock may take this as proof that we have left.
+    slot.store(seen + inside, cpu::release);
+    cpu::light_fence();  // Pairs with the heavy one in revoke().
     // Relaxed: subscribing has already shown us all that was written before this token.
     if (token.load(cpu::relaxed) == seen) [[likely]] {
       return true;
