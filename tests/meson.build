@@ -20,6 +20,8 @@ e2e_sources = files(
 )
 
 bench_sources = files(
+  'bench/lock_bench.cpp',
+  'bench/pinned.cpp',
   'bench/target.cpp',
 )
 
@@ -27,5 +29,5 @@ suites = {
   'unit-tests': {'sources': unit_sources, 'dependencies': [cli, daemon], 'options': unoptimised},
   'sim-tests': {'sources': sim_sources, 'dependencies': [simulator], 'options': unoptimised},
   'e2e-tests': {'sources': e2e_sources, 'dependencies': [], 'options': unoptimised},
-  'benchmarks': {'sources': bench_sources, 'dependencies': [native], 'options': []},
+  'benchmarks': {'sources': bench_sources, 'dependencies': [native_link], 'options': []},
 }
