@@ -4,6 +4,7 @@ config_sources = files(
   'areas/buffers.cpp',
   'areas/command.cpp',
   'areas/locks.cpp',
+  'areas/notify.cpp',
   'areas/run.cpp',
   'json.cpp',
   'paths.cpp',

@@ -37,6 +37,7 @@ const std::vector<Area>& areas() {
       placement_area(),
       locks_area(),
       buffers_area(),
+      notify_area(),
       command_area(),
   };
   // clang-format on

@@ -1,6 +1,7 @@
 algorithm_sources += files(
   'counter.cpp',
   'lock.cpp',
+  'notify.cpp',
   'pacer.cpp',
   'registry.cpp',
   'run.cpp',

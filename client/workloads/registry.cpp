@@ -10,13 +10,13 @@ WorkloadMaker make_lock_workload;
 WorkloadMaker make_spin_workload;
 WorkloadMaker make_counter_workload;
 WorkloadMaker make_snapshot_workload;
+WorkloadMaker make_notify_workload;
 
 std::unique_ptr<Workload> make_workload(const RunContext& context) {
   static const std::map<std::string_view, WorkloadMaker*> makers = {
-      {"lock", make_lock_workload},
-      {"spin", make_spin_workload},
-      {"counter", make_counter_workload},
-      {"snapshot", make_snapshot_workload},
+      {"lock", make_lock_workload},       {"spin", make_spin_workload},
+      {"counter", make_counter_workload}, {"snapshot", make_snapshot_workload},
+      {"notify", make_notify_workload},
   };
   return makers.at(context.settings.workload().name)(context);
 }

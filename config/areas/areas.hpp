@@ -9,6 +9,7 @@ Area run_area();
 Area placement_area();
 Area locks_area();
 Area buffers_area();
+Area notify_area();
 Area command_area();
 
 // Settings that any workload takes.

@@ -3,7 +3,9 @@ strategy_settings = [
   'counter',
   'latch',
   'lwlock',
+  'notify',
   'procarray',
+  'slots',
   'spinlock',
 ]
 

@@ -1,4 +1,5 @@
 #include "shm/locks/test_locks.hpp"
+#include "shm/notify/queue.hpp"
 #include "shm/procs/procarray.hpp"
 #include "shm/segment/part.hpp"
 
@@ -18,6 +19,7 @@ const std::vector<PartMaker>& part_makers() {
       maker<TestLwLocks>(),
       maker<TestSpinLocks>(),
       maker<ProcArray>(),
+      maker<notify::Queue>(),
   };
   return makers;
 }
