@@ -51,7 +51,7 @@ Position Listener::starting_position() const {
     if (other.database.get() == database_) start = std::max(start, other.position.get());
   });
   if (queue_.open_->database.get() == database_) {
-    const uint64_t open_from = queue_.open_->begin_byte.get();
+    const uint64_t open_from = queue_.open_->first_entry_byte.get();
     ensure(start.bytes_after({}) <= open_from || tail.bytes_after({}) > open_from,
            "a new listener starts beyond a running transaction of its database");
   }

@@ -78,7 +78,7 @@ class Queue : public Part {
   // The one running transaction that has entries. Only checks read this.
   struct OpenTransaction {
     cpu::Observed<DatabaseId> database;
-    cpu::Observed<uint64_t> begin_byte;
+    cpu::Observed<uint64_t> first_entry_byte;
   };
   struct alignas(cpu::line_bytes) Signal {
     cpu::Atomic<bool> raised;

@@ -43,7 +43,7 @@ bool Sender::append() {
       ensure(queue_.open_->database.get() == no_database,
              "two running transactions have entries in the notify queue");
       written_.begin = written_.end = queue_.head();
-      queue_.open_->begin_byte.set(written_.begin.bytes_after({}));
+      queue_.open_->first_entry_byte.set(UINT64_MAX);
       queue_.open_->database.set(written_.database);
     }
     ensure(queue_.head() == written_.end, "a transaction's notifications are not contiguous");
@@ -105,6 +105,7 @@ void Sender::write_entry(Frame& frame, const Pending& pending, uint32_t bytes) {
   std::memcpy(entry, &header, sizeof header);
   char* const channel_end = std::ranges::copy(pending.channel, entry + sizeof header).out;
   std::ranges::copy(pending.payload, channel_end + 1);
+  if (outcomes_.empty()) queue_.open_->first_entry_byte.set(written_.end.bytes_after({}));
   outcomes_.push_back(&frame.outcome_of(written_.end));
 }
 
