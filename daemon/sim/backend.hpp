@@ -54,6 +54,7 @@ inline uint32_t wake(uint32_t* word, uint32_t count, Site site) {
   return current_cpu->wake(word_at(word), count, site);
 }
 inline void prefetch(const void* shared) { current_cpu->prefetch(shared); }
+inline void prefetch_for_write(const void* shared) { current_cpu->prefetch_for_write(shared); }
 inline void fence(Order order, Site site) { current_cpu->fence(order, site); }
 inline void light_fence(Site site) { current_cpu->light_fence(site); }
 inline void heavy_fence(Site site) { current_cpu->heavy_fence(site); }

@@ -75,6 +75,7 @@ class VirtualCpu {
   virtual void touch(const void* /*shared*/, size_t /*bytes*/, cpu::Access /*access*/,
                      Site /*site*/) {}
   virtual void prefetch(const void* /*shared*/) {}
+  virtual void prefetch_for_write(const void* /*shared*/) {}
   virtual void fence(Order /*order*/, Site /*site*/) {}
   virtual void light_fence(Site /*site*/) {}
   virtual void heavy_fence(Site /*site*/) {}

@@ -161,6 +161,7 @@ inline void heavy_fence(Site site = Site::current()) { backend::heavy_fence(site
 
 // Starts fetching a line that the caller will soon use. Only a hint.
 inline void prefetch(const void* shared) { backend::prefetch(shared); }
+inline void prefetch_for_write(const void* shared) { backend::prefetch_for_write(shared); }
 
 inline void pause(Site site = Site::current()) { backend::pause(site); }
 inline void yield(Site site = Site::current()) { backend::yield(site); }

@@ -60,8 +60,11 @@ inline void prefetch(const void* shared) { __builtin_prefetch(shared); }
 #if defined(__x86_64__)
 inline void pause(Site /*site*/) { __builtin_ia32_pause(); }
 inline uint64_t ticks() { return __builtin_ia32_rdtsc(); }
+// The builtin gives a read prefetch unless the whole build targets a newer CPU.
+inline void prefetch_for_write(const void* shared) { asm("prefetchw %a0" : : "p"(shared)); }
 #elif defined(__aarch64__)
 inline void pause(Site /*site*/) { asm volatile("isb"); }
+inline void prefetch_for_write(const void* shared) { __builtin_prefetch(shared, 1); }
 inline uint64_t ticks() {
   uint64_t count = 0;
   asm volatile("mrs %0, cntvct_el0" : "=r"(count));
