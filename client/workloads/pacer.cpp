@@ -11,9 +11,9 @@ constexpr double sample_gap_max = 8192;
 
 }  // namespace
 
-Pacer::Pacer(Client& client, const Pace& pace, uint32_t client_index)
+Pacer::Pacer(Client& client, const Pace& pace, uint32_t client_index, cpu::Observed<uint64_t>& ops)
     : phase_(client.phase()),
-      ops_(client.stats().ops),
+      ops_(ops),
       pace_(pace),
       client_(client),
       client_index_(client_index),

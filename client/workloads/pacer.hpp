@@ -28,7 +28,10 @@ struct Pace {
 
 class Pacer {
  public:
-  Pacer(Client& client, const Pace& pace, uint32_t client_index);
+  Pacer(Client& client, const Pace& pace, uint32_t client_index)
+      : Pacer(client, pace, client_index, client.stats().ops) {}
+  // Counts in `ops` instead, for a client whose operations another process completes and reports.
+  Pacer(Client& client, const Pace& pace, uint32_t client_index, cpu::Observed<uint64_t>& ops);
 
   [[gnu::always_inline]] bool next() {
     if (--countdown_ == 0 || phase_.peek() != phase_seen_) [[unlikely]] {
