@@ -45,6 +45,7 @@ simulated = declare_dependency(
   dependencies: [algorithm_deps, virtual_cpu, threads])
 
 subdir('client/native')
+subdir('client/traces')
 subdir('client')
 subdir('daemon')
 

@@ -17,10 +17,15 @@ config_sources = files(
   'units.cpp',
 )
 
-# Nothing here is on a measured path, and less optimisation halves the time to compile it.
-config_deps = [fmt, json, toml, xxhash]
+# These read traces of many gigabytes.
+input_sources = files('csv.cpp', 'input_file.cpp')
+input = static_library('input', input_sources, include_directories: root,
+                       dependencies: [fmt, libarchive])
+
+# Nothing else here is on a measured path, and less optimisation halves the time to compile it.
+config_deps = [fmt, json, toml, xxhash, libarchive]
 config = declare_dependency(
-  link_with: static_library('config', config_sources, strategy_table,
+  link_with: static_library('config', config_sources, strategy_table, link_whole: input,
                             override_options: ['optimization=1'],
                             include_directories: root, dependencies: config_deps),
   include_directories: root,

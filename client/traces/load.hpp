@@ -1,0 +1,21 @@
+// Reads the files of `trace` and `preload` into the block that config/page_input.hpp describes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/descriptor.hpp"
+#include "config/settings.hpp"
+
+namespace shmlab {
+
+struct PageInputFile {
+  Descriptor file;                 // A sealed memfd; none if the point names neither file.
+  std::vector<std::string> notes;  // Warnings for the result.
+};
+
+// Depends only on `trace`, `trace-column`, `trace-format` and `preload`. Standard input can be read
+// only once, so keep the result for all the points that agree on those. Throws UserError.
+PageInputFile load_page_input(const Settings& settings);
+
+}  // namespace shmlab
