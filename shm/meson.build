@@ -1,6 +1,15 @@
 subdir('registry')
 
 algorithm_sources = files(
+  'buffers/clock.cpp',
+  'buffers/descriptors.cpp',
+  'buffers/freelist.cpp',
+  'buffers/mapping.cpp',
+  'buffers/mapping/entry_lists.cpp',
+  'buffers/pool.cpp',
+  'buffers/replacement.cpp',
+  'buffers/user.cpp',
+  'buffers/user_io.cpp',
   'locks/backoff.cpp',
   'locks/lwlock.cpp',
   'locks/spinlock.cpp',
@@ -9,6 +18,7 @@ algorithm_sources = files(
   'notify/queue.cpp',
   'notify/sender.cpp',
   'procs/client.cpp',
+  'procs/condition_variable.cpp',
   'procs/latch.cpp',
   'procs/procarray.cpp',
   'segment/layout.cpp',

@@ -1,11 +1,18 @@
 algorithm_sources += files(
+  'background/bgwriter.cpp',
+  'background/checkpointer.cpp',
+  'background/reclaimer.cpp',
+  'buffers.cpp',
   'counter.cpp',
   'lock.cpp',
   'notify.cpp',
   'pacer.cpp',
+  'page_pattern.cpp',
+  'pool_workload.cpp',
   'registry.cpp',
   'run.cpp',
   'run_summary.cpp',
   'snapshot.cpp',
   'spin.cpp',
+  'warm_pool.cpp',
 )

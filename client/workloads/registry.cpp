@@ -10,19 +10,29 @@ WorkloadMaker make_lock_workload;
 WorkloadMaker make_spin_workload;
 WorkloadMaker make_counter_workload;
 WorkloadMaker make_snapshot_workload;
+WorkloadMaker make_buffers_workload;
 WorkloadMaker make_notify_workload;
+
+BackgroundMain run_bgwriter;
+BackgroundMain run_reclaimer;
+BackgroundMain run_checkpointer;
 
 std::unique_ptr<Workload> make_workload(const RunContext& context) {
   static const std::map<std::string_view, WorkloadMaker*> makers = {
       {"lock", make_lock_workload},       {"spin", make_spin_workload},
       {"counter", make_counter_workload}, {"snapshot", make_snapshot_workload},
+      {"buffers", make_buffers_workload},
       {"notify", make_notify_workload},
   };
   return makers.at(context.settings.workload().name)(context);
 }
 
 void run_background(const Segment& segment, Client& client, const Process& process) {
-  static const std::map<std::string_view, BackgroundMain*> mains = {};
+  static const std::map<std::string_view, BackgroundMain*> mains = {
+      {"bgwriter", run_bgwriter},
+      {"reclaimer", run_reclaimer},
+      {"checkpointer", run_checkpointer},
+  };
   mains.at(process.role.name)(segment, client, process);
 }
 

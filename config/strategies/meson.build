@@ -1,12 +1,18 @@
 # The settings that have a registry in this folder.
 strategy_settings = [
+  'alloc',
+  'bgwriter',
   'counter',
+  'freelist',
+  'header',
   'latch',
   'lwlock',
+  'mapping',
   'notify',
   'procarray',
   'slots',
   'spinlock',
+  'sweep',
 ]
 
 strategy_generator = find_program('generate.sh')

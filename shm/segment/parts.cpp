@@ -1,3 +1,4 @@
+#include "shm/buffers/pool.hpp"
 #include "shm/locks/test_locks.hpp"
 #include "shm/notify/queue.hpp"
 #include "shm/procs/procarray.hpp"
@@ -19,6 +20,7 @@ const std::vector<PartMaker>& part_makers() {
       maker<TestLwLocks>(),
       maker<TestSpinLocks>(),
       maker<ProcArray>(),
+      maker<BufferPool>(),
       maker<notify::Queue>(),
   };
   return makers;

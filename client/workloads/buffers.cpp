@@ -1,0 +1,133 @@
+// One operation asks for one page: it pins it, locks it, looks at it or changes it, and lets go.
+#include "client/workloads/page_pattern.hpp"
+#include "client/workloads/pool_workload.hpp"
+#include "client/workloads/trace_cursor.hpp"
+#include "client/workloads/warm_pool.hpp"
+#include "config/errors.hpp"
+
+namespace shmlab {
+namespace {
+
+std::optional<BufferRing::Kind> ring_kind(const Settings& settings) {
+  const std::string name = settings.text("access-strategy");
+  const bool large_scan = settings.text("pattern") == "scan" &&
+                          settings.integer("pages") > settings.integer("buffers") / 4;
+  if (name == "bulk-read" || (name == "auto" && large_scan)) return BufferRing::Kind::bulk_read;
+  if (name == "bulk-write") return BufferRing::Kind::bulk_write;
+  if (name == "vacuum") return BufferRing::Kind::vacuum;
+  return std::nullopt;
+}
+
+class BuffersWorkload : public PoolWorkload {
+ public:
+  explicit BuffersWorkload(const RunContext& context)
+      : PoolWorkload(context),
+        pace_(context.pace),
+        relation_(input_.page_count > 0 ? input_relation_ : Relation::table),
+        page_count_(settings_.count("pages")),
+        ring_kind_(ring_kind(settings_)),
+        hold_(settings_.has("hold") ? settings_.time("hold") : 0),
+        writes_(Chance::percent(settings_.number("writes"))),
+        cleanups_(Chance::percent(settings_.number("cleanups"))),
+        drops_(Chance::percent(settings_.number("drops"))),
+        trace_position_(context.layout.one<cpu::Atomic<uint64_t>>("TracePosition")),
+        dropped_(context.layout.catalog().counter("pages_dropped")),
+        cleaned_up_(context.layout.catalog().counter("cleanup_locks")) {
+    if (settings_.has("trace") && input_.requests.empty()) {
+      throw UserError("{} holds no requests", settings_.text("trace"));
+    }
+  }
+
+  void run(Client& client, const Process& process) const override {
+    BufferUser user(pool_, client, io_times_);
+    prepare(user, process);
+    if (input_.requests.empty()) {
+      PagePattern pattern(settings_, page_count_, process.index, pace_.client_count);
+      make_requests(user, process, [&] {
+        return page_tag(relation_, static_cast<uint32_t>(pattern.next(client.random)));
+      });
+    } else {
+      const bool once = !settings_.has("ops") && !settings_.has("duration");
+      TraceCursor cursor(pool_, input_.requests, relation_, *trace_position_,
+                         {.client_count = pace_.client_count, .once = once});
+      make_requests(user, process, [&] { return cursor.next(); });
+    }
+  }
+
+ private:
+  template <typename NextPage>
+  void make_requests(BufferUser& user, const Process& process, NextPage next_page) const {
+    std::optional<BufferRing> ring;
+    if (ring_kind_) ring.emplace(*ring_kind_, pool_.size());
+    PageTag previous = PageTag::none;
+    for (Pacer pacer(user.client, pace_, process.index); pacer.next();) {
+      const PageTag tag = next_page();
+      if (tag == PageTag::none) break;
+      try {
+        request(user, tag, ring ? &*ring : nullptr);
+      } catch (const PoolExhausted&) {
+        // With the checker's few buffers this is no fault, but a request that PostgreSQL refuses.
+        if (!user.client.checking()) throw;
+      }
+      if (!drops_.never() && user.client.random.draw(drops_) &&
+          user.drop(previous == PageTag::none ? tag : previous)) {
+        user.client.count(dropped_);
+      }
+      previous = tag;
+    }
+  }
+
+  void request(BufferUser& user, PageTag tag, BufferRing* ring) const {
+    Random& random = user.client.random;
+    const bool writes = !writes_.never() && random.draw(writes_);
+    const bool cleans_up = !cleanups_.never() && random.draw(cleanups_);
+    const BufferId buffer = user.read(tag, ring);
+    if (cleans_up && user.lock_for_cleanup(buffer)) {
+      user.client.count(cleaned_up_);
+    } else {
+      user.lock(buffer, writes || cleans_up ? Mode::exclusive : Mode::shared);
+    }
+    cpu::compute(hold_);
+    user.verify(buffer, tag);
+    if (writes || cleans_up) user.modify(buffer);
+    user.unlock(buffer);
+    user.unpin(buffer);
+  }
+
+  std::vector<Resident> warm_contents() const override {
+    std::vector<Resident> residents;
+    if (ring_kind_) return residents;  // A ring leaves nothing behind.
+    if (page_count_ <= pool_.size() && settings_.text("pattern") != "hot") {
+      for (uint32_t page = 0; page < page_count_; ++page) {
+        residents.push_back({page_tag(relation_, page), usage_count_max, false});
+      }
+      return residents;
+    }
+    Random random(settings_.point_seed());
+    PagePattern pattern(settings_, page_count_);
+    return settled_contents(pool_.size(), [&](std::vector<PageRequest>& requests) {
+      const auto page = static_cast<uint32_t>(pattern.next(random));
+      requests.push_back({page_tag(relation_, page), random.draw(writes_)});
+    });
+  }
+
+  Pace pace_;
+  Relation relation_;
+  uint32_t page_count_;
+  std::optional<BufferRing::Kind> ring_kind_;
+  Nanoseconds hold_;
+  Chance writes_;
+  Chance cleanups_;
+  Chance drops_;
+  cpu::Atomic<uint64_t>* trace_position_;
+  CounterId dropped_;
+  CounterId cleaned_up_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_buffers_workload(const RunContext& context) {
+  return std::make_unique<BuffersWorkload>(context);
+}
+
+}  // namespace shmlab

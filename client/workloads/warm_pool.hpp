@@ -1,0 +1,24 @@
+// What a pool holds after a workload has run for a long time. A trial is far too short to get there
+// by itself: 8 GB of buffers take a million misses to turn over once.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "shm/buffers/page.hpp"
+
+namespace shmlab {
+
+struct PageRequest {
+  PageTag tag;
+  bool writes = false;
+};
+
+// Appends some of a workload's requests to the list.
+using RequestSource = std::function<void(std::vector<PageRequest>&)>;
+
+// Plays the requests through a private clock until it has settled. Returns its pages in the order
+// in which the hand will reach them, with their usage counts.
+std::vector<Resident> settled_contents(uint32_t buffer_count, const RequestSource& source);
+
+}  // namespace shmlab

@@ -1,0 +1,18 @@
+// The values of `bgwriter`. The processes themselves are in client/workloads/background/.
+#pragma once
+
+namespace shmlab {
+
+struct NoBgwriter {
+  static constexpr bool has_reclaimer = false;
+};
+
+struct PlainBgwriter {
+  static constexpr bool has_reclaimer = false;
+};
+
+struct BgwriterWithReclaimer {
+  static constexpr bool has_reclaimer = true;
+};
+
+}  // namespace shmlab

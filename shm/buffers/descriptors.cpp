@@ -1,0 +1,146 @@
+#include "shm/buffers/descriptors.hpp"
+
+#include "shm/procs/latch.hpp"
+
+namespace shmlab {
+namespace {
+
+using namespace buffer_state;
+
+const char* fault_at_rest(const BufferDesc& descriptor) {
+  const BufferState state = descriptor.state.peek();
+  const bool tagged = (state & tag_valid) != 0;
+  if ((state & pins) != 0) return "is still pinned";
+  if ((state & (locked | io_in_progress | pin_count_waiter | setting_hints)) != 0) {
+    return "is still locked, waited for or in the middle of I/O";
+  }
+  if (usage_count(state) > usage_count_max) return "has a usage count above 5";
+  if ((state & valid) != 0 && !tagged) return "is valid without a tag";
+  if ((state & dirty) != 0 && (state & valid) == 0) return "is dirty without being valid";
+  if (tagged && descriptor.contents.peek() != descriptor.tag.peek()) {
+    return "holds another page than its tag names";
+  }
+  if (descriptor.unwritten_changes.peek() != 0 && (state & dirty) == 0) {
+    return "is marked clean, but has changes that were never written";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Descriptors::Descriptors(Layout& layout, ProcNumber proc_count)
+    : header_event_(layout.catalog().lock("BufferHeader")),
+      cas_retries_(layout.catalog().counter("cas_retries")),
+      strategy_(layout.strategies().choice("header")) {
+  const uint32_t count = layout.strategies().count("buffers");
+  HeaderRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
+    Shape record = Shape::of<BufferDesc>();
+    Shape apart;
+    if (S::has_spinlock) {
+      header_lock_offset_ = record.append("header_lock", SpinLock::shape(layout.strategies()));
+    }
+    content_lock_ = S::embeds_content_lock
+                        ? LwLockField(layout, record, "content_lock", "BufferContent")
+                        : LwLockField(layout, apart, "", "BufferContent");
+    io_done_ = ConditionVariableField(layout, record, "io_done", proc_count);
+    records_ = layout.records("BufferDesc", record.pad_to(cpu::line_bytes), count);
+    constexpr size_t old_lwlock_bytes = 32;
+    content_records_ = S::embeds_content_lock
+                           ? records_
+                           : layout.records("BufferContent", apart.pad_to(old_lwlock_bytes), count);
+  });
+}
+
+void Descriptors::wake_pin_waiter(Client& client, BufferId buffer) const {
+  const BufferState state = lock(client, buffer);
+  if ((state & pin_count_waiter) == 0 || pin_count(client, buffer, state) != 1) {
+    unlock(client, buffer, state);
+    return;
+  }
+  const ProcNumber waiter = (*this)[buffer].pin_waiter.get();
+  unlock(client, buffer, state & ~pin_count_waiter);
+  set_latch(client, waiter);
+}
+
+std::optional<BufferState> Descriptors::claim(Client& client, BufferId buffer,
+                                              uint32_t usage_limit) const {
+  const BufferState state = lock(client, buffer);
+  if (usage_count(state) > usage_limit || pin_count(client, buffer, state) != 0) {
+    unlock(client, buffer, state);
+    return std::nullopt;
+  }
+  pin_and_unlock(client, buffer, state);
+  return state;
+}
+
+Examined Descriptors::examine(Client& client, BufferId buffer) const {
+  const BufferState state = lock(client, buffer);
+  if (pin_count(client, buffer, state) != 0) {
+    unlock(client, buffer, state);
+    return {Examined::Outcome::pinned, state};
+  }
+  if (usage_count(state) > 0) {
+    unlock(client, buffer, state - one_usage);
+    return {Examined::Outcome::aged, state};
+  }
+  pin_and_unlock(client, buffer, state);
+  return {Examined::Outcome::claimed, state};
+}
+
+Examined Descriptors::examine_unlocked(Client& client, BufferId buffer) const {
+  const BufferState state =
+      with_header(client, buffer, [](auto s, const BufferHeader& h) { return s.age_or_claim(h); });
+  if ((state & pins) != 0) return {Examined::Outcome::pinned, state};
+  return {usage_count(state) > 0 ? Examined::Outcome::aged : Examined::Outcome::claimed, state};
+}
+
+bool Descriptors::all_pinned(Client& client) const {
+  for (BufferId buffer = 0; buffer < size(); ++buffer) {
+    const BufferState state = lock(client, buffer);
+    const bool pinned = pin_count(client, buffer, state) != 0;
+    unlock(client, buffer, state);
+    if (!pinned) return false;
+  }
+  return true;
+}
+
+void Descriptors::install(BufferId buffer, const Resident& resident) const {
+  BufferDesc& descriptor = (*this)[buffer];
+  descriptor.tag.init(resident.tag);
+  descriptor.contents.init(resident.tag);
+  descriptor.unwritten_changes.init(resident.dirty ? 1 : 0);
+  descriptor.state.init(tag_valid | valid | resident.usage_count * one_usage |
+                        (resident.dirty ? dirty : 0));
+}
+
+void Descriptors::check_at_rest(Violations& violations) const {
+  for (BufferId buffer = 0; buffer < size(); ++buffer) {
+    if (const char* fault = fault_at_rest((*this)[buffer])) {
+      violations.push_back({"buffer-state", fmt::format("buffer {} {}", buffer, fault)});
+      return;
+    }
+  }
+}
+
+void Descriptors::describe(Figures& figures) const {
+  std::array<uint32_t, usage_count_max + 1> by_usage = {};
+  uint32_t used_count = 0;
+  uint32_t dirty_count = 0;
+  uint32_t pinned_count = 0;
+  for (BufferId buffer = 0; buffer < size(); ++buffer) {
+    const BufferState state = (*this)[buffer].state.peek();
+    if ((state & tag_valid) == 0) continue;
+    ++used_count;
+    ++by_usage[std::min(usage_count(state), usage_count_max)];
+    dirty_count += (state & dirty) != 0 ? 1 : 0;
+    pinned_count += (state & pins) != 0 ? 1 : 0;
+  }
+  figures["buffers_used"] = used_count;
+  figures["buffers_dirty"] = dirty_count;
+  figures["buffers_pinned"] = pinned_count;
+  for (size_t count = 0; count < by_usage.size(); ++count) {
+    figures[fmt::format("usage_count_{}", count)] = by_usage[count];
+  }
+}
+
+}  // namespace shmlab

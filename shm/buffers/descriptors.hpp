@@ -1,0 +1,127 @@
+// The buffer descriptors, and all that can be done to their headers under any `header` strategy.
+#pragma once
+
+#include "shm/buffers/lock_order.hpp"
+#include "shm/locks/lwlock.hpp"
+#include "shm/procs/condition_variable.hpp"
+#include "shm/registry/header.hpp"
+#include "shm/segment/part.hpp"
+
+namespace shmlab {
+
+struct BufferDesc {
+  static constexpr BufferId not_listed = no_buffer - 1;
+
+  cpu::Atomic<PageTag> tag;  // Changed under the header lock, by the holder of the only pin.
+  // These two stand in for the page's 8 kB, which only the hints workload needs.
+  cpu::Plain<PageTag> contents;
+  cpu::Plain<uint32_t> unwritten_changes;
+  cpu::Atomic<BufferState> state;
+  cpu::Atomic<BufferId> free_next;    // The freelist's; no_buffer at its end.
+  cpu::Plain<ProcNumber> pin_waiter;  // Guarded by the header lock.
+  SHMLAB_FIELDS(tag, contents, unwritten_changes, state, free_next, pin_waiter)
+};
+
+// What one tick of the clock did to a buffer.
+struct Examined {
+  enum class Outcome : uint8_t { pinned, aged, claimed };
+  Outcome outcome;
+  BufferState state;
+};
+
+class Descriptors {
+  template <typename Operation>
+  [[gnu::always_inline]] decltype(auto) with_header(Client& client, BufferId buffer,
+                                                    Operation operation) const {
+    const BufferHeader header = {client, (*this)[buffer].state, header_lock(buffer), cas_retries_};
+    return HeaderRegistry::visit(
+        strategy_, [&]<typename S>(std::type_identity<S>)
+                       __attribute__((always_inline)) { return operation(S{}, header); });
+  }
+
+ public:
+  Descriptors(Layout& layout, ProcNumber proc_count);
+
+  uint32_t size() const { return static_cast<uint32_t>(records_.size()); }
+  BufferDesc& operator[](BufferId buffer) const { return records_.get<BufferDesc>(buffer); }
+  LwLock content_lock(BufferId buffer) const { return content_lock_.of(content_records_, buffer); }
+  ConditionVariable io_condition(BufferId buffer) const { return io_done_.of(records_, buffer); }
+
+  // Relaxed: the caller holds a pin or the header lock, or will confirm the tag under one.
+  PageTag tag(BufferId buffer) const { return (*this)[buffer].tag.load(cpu::relaxed); }
+  // Without the lock. The `locked` bit may be set.
+  BufferState read_state(BufferId buffer, cpu::Order order = cpu::seq_cst) const {
+    return (*this)[buffer].state.load(order);
+  }
+
+  // Returns the state, without the `locked` bit; unlock() stores the new one.
+  [[gnu::always_inline]] BufferState lock(Client& client, BufferId buffer) const {
+    ensure_no_spinlock_held(client);
+    return with_header(client, buffer, [](auto s, const BufferHeader& h) { return s.lock(h); });
+  }
+  [[gnu::always_inline]] void unlock(Client& client, BufferId buffer, BufferState state) const {
+    with_header(client, buffer, [=](auto s, const BufferHeader& h) { s.unlock(h, state); });
+  }
+  // One atomic change of flags, as a CAS loop or under the spinlock. `change` maps a state to a new
+  // one, or to std::nullopt to leave it, and may be called again. Returns the state that it last
+  // saw.
+  template <typename Change>
+  BufferState update(Client& client, BufferId buffer, Change change) const {
+    return with_header(client, buffer,
+                       [&](auto s, const BufferHeader& h) { return s.update(h, change); });
+  }
+
+  // These change the shared count only; BufferUser keeps the private one. Both return the old
+  // state.
+  [[gnu::always_inline]] BufferState pin(Client& client, BufferId buffer,
+                                         uint32_t usage_limit) const {
+    return with_header(client, buffer,
+                       [=](auto s, const BufferHeader& h) { return s.pin(h, usage_limit); });
+  }
+  [[gnu::always_inline]] BufferState unpin(Client& client, BufferId buffer) const {
+    return with_header(client, buffer, [](auto s, const BufferHeader& h) { return s.unpin(h); });
+  }
+  // With the header locked, in `state`.
+  uint32_t pin_count(Client& client, BufferId buffer, BufferState state) const {
+    return with_header(client, buffer,
+                       [=](auto s, const BufferHeader& h) { return s.pin_count(h, state); });
+  }
+  void pin_and_unlock(Client& client, BufferId buffer, BufferState state) const {
+    with_header(client, buffer, [=](auto s, const BufferHeader& h) { s.pin_and_unlock(h, state); });
+  }
+  // Unpins, and wakes a cleanup-lock waiter whose pin is now the only one.
+  [[gnu::always_inline]] void unpin_and_wake(Client& client, BufferId buffer) const {
+    if ((unpin(client, buffer) & buffer_state::pin_count_waiter) != 0) [[unlikely]] {
+      wake_pin_waiter(client, buffer);
+    }
+  }
+
+  // Pins an unpinned buffer whose usage count is at most `usage_limit`, and returns its state.
+  std::optional<BufferState> claim(Client& client, BufferId buffer, uint32_t usage_limit) const;
+  // One tick, under the header lock or without it. A claimed buffer is pinned.
+  Examined examine(Client& client, BufferId buffer) const;
+  Examined examine_unlocked(Client& client, BufferId buffer) const;
+  bool all_pinned(Client& client) const;
+
+  // The supervisor's.
+  void install(BufferId buffer, const Resident& resident) const;
+  void check_at_rest(Violations& violations) const;
+  void describe(Figures& figures) const;
+
+ private:
+  SpinLock header_lock(BufferId buffer) const {
+    return {records_.at(buffer) + header_lock_offset_, LockId(header_event_, buffer)};
+  }
+  void wake_pin_waiter(Client& client, BufferId buffer) const;
+
+  Records records_;
+  Records content_records_;  // The same records, if the header strategy embeds the lock.
+  size_t header_lock_offset_ = 0;
+  LwLockField content_lock_;
+  ConditionVariableField io_done_;
+  EventId header_event_;
+  CounterId cas_retries_;
+  uint8_t strategy_;
+};
+
+}  // namespace shmlab

@@ -1,0 +1,61 @@
+// What a header strategy is given: one buffer's state word, and the strategy's own lock if it has
+// asked for one. README.md lists what a strategy provides.
+#pragma once
+
+#include <optional>
+
+#include "shm/buffers/page.hpp"
+#include "shm/locks/spinlock.hpp"
+
+namespace shmlab {
+
+struct BufferHeader {
+  Client& client;
+  cpu::Atomic<BufferState>& state;
+  SpinLock lock;  // Its id names the header under every strategy.
+  CounterId cas_retries;
+};
+
+// A pin raises the usage count, but not past `usage_limit`.
+constexpr BufferState with_pin(BufferState state, uint32_t usage_limit) {
+  const BufferState usage = usage_count(state) < usage_limit ? buffer_state::one_usage : 0;
+  return state + buffer_state::one_pin + usage;
+}
+
+// The pins of a strategy that counts them in the state word, by means of its update().
+template <typename Strategy>
+struct PinsInState {
+  static uint32_t pin_count(const BufferHeader& /*header*/, BufferState state) {
+    return state & buffer_state::pins;
+  }
+
+  [[gnu::always_inline]] static BufferState pin(const BufferHeader& header, uint32_t usage_limit) {
+    return Strategy::update(header,
+                            [=](BufferState state) { return with_pin(state, usage_limit); });
+  }
+
+  [[gnu::always_inline]] static BufferState unpin(const BufferHeader& header) {
+    const BufferState before =
+        Strategy::update(header, [](BufferState state) { return state - buffer_state::one_pin; });
+    ensure((before & buffer_state::pins) != 0, "a buffer's reference count has lost a pin");
+    return before;
+  }
+
+  static void pin_and_unlock(const BufferHeader& header, BufferState state) {
+    Strategy::unlock(header, state + buffer_state::one_pin);
+  }
+
+  // Lowers the usage count of an unpinned buffer, or pins it if that is 0. Returns the old state.
+  static BufferState age_or_claim(const BufferHeader& header) {
+    // Relaxed: passing over a buffer that has just been unpinned does no harm.
+    const BufferState seen = header.state.load(cpu::relaxed);
+    if ((seen & buffer_state::pins) != 0) return seen;
+    return Strategy::update(header, [](BufferState state) -> std::optional<BufferState> {
+      if ((state & buffer_state::pins) != 0) return std::nullopt;
+      return usage_count(state) > 0 ? state - buffer_state::one_usage
+                                    : state + buffer_state::one_pin;
+    });
+  }
+};
+
+}  // namespace shmlab

@@ -1,0 +1,115 @@
+// PostgreSQL's mapping table: chained buckets, each belonging to one of `partitions` LWLocks.
+#pragma once
+
+#include "shm/buffers/lock_order.hpp"
+#include "shm/buffers/mapping/entry_lists.hpp"
+#include "shm/buffers/mapping/table.hpp"
+#include "shm/locks/lwlock.hpp"
+
+namespace shmlab {
+
+class PartitionedMapping final : public MappingTable {
+ public:
+  static constexpr bool has_locks = true;
+
+  explicit PartitionedMapping(Layout& layout)
+      : MappingTable(capacity(layout)),
+        locks_(layout, "BufferMapping", layout.strategies().count("partitions")),
+        buckets_(layout.array<cpu::Plain<EntryId>>("MappingBucket", bucket_count())),
+        entries_(layout, capacity(layout)) {}
+
+  uint32_t partition_of(PageKey key) const { return bucket_of(key) % locks_.size(); }
+
+  void lock(Client& client, uint32_t partition, Mode mode) const {
+    if (mode == Mode::exclusive) {
+      ensure_no_spinlock_held(client);
+      ensure_rising_order(client, locks_[partition].id);
+    }
+    locks_[partition].acquire(client, mode);
+  }
+  void unlock(Client& client, uint32_t partition) const { locks_[partition].release(client); }
+
+  BufferId find(Client& /*client*/, PageKey key) const {
+    const EntryId entry = link_to(key).entry;
+    return entry == no_entry ? no_buffer : entries_[entry].buffer.get();
+  }
+
+  BufferId insert(Client& client, PageKey key, BufferId buffer) const {
+    const Link link = link_to(key);
+    if (link.entry != no_entry) return entries_[link.entry].buffer.get();
+    const EntryId entry = entries_.take(client, key.hash);
+    entries_[entry].tag.set(key.tag);
+    entries_[entry].buffer.set(buffer);
+    entries_[entry].next.set(no_entry);
+    link.from->set(entry);
+    return no_buffer;
+  }
+
+  void erase(Client& client, PageKey key) const {
+    const Link link = link_to(key);
+    ensure(link.entry != no_entry, "a tagged buffer has no entry in the mapping table");
+    link.from->set(entries_[link.entry].next.get());
+    entries_.give_back(client, key.hash, link.entry);
+  }
+
+  const void* bucket_address(PageKey key) const { return &buckets_[bucket_of(key)]; }
+  const void* first_entry_address(PageKey key) const { return &first_entry(key); }
+  BufferId guess(PageKey key) const {
+    const MappingEntry& first = first_entry(key);
+    return (first.tag.peek() == key.tag ? first : entries_[first.next.peek()]).buffer.peek();
+  }
+
+  void initialise() const override { entries_.initialise(); }
+
+  void install(PageKey key, BufferId buffer) const override {
+    const EntryId entry = entries_.take_fresh(key.hash);
+    entries_[entry].tag.init(key.tag);
+    entries_[entry].buffer.init(buffer);
+    entries_[entry].next.init(buckets_[bucket_of(key)].peek());
+    buckets_[bucket_of(key)].init(entry);
+  }
+
+  bool visit_bucket(uint32_t bucket, const EntryVisitor& visit) const override {
+    EntryId entry = buckets_[bucket].peek();
+    for (uint32_t length = 0; entry != no_entry; ++length) {
+      if (!entries_.contains(entry) || length > bucket_count()) return false;
+      visit(entries_[entry].tag.peek(), entries_[entry].buffer.peek());
+      entry = entries_[entry].next.peek();
+    }
+    return true;
+  }
+
+  bool accounts_for(uint64_t entry_count) const override {
+    return entries_.taken_count() == static_cast<int64_t>(entry_count);
+  }
+
+ private:
+  struct Link {
+    cpu::Plain<EntryId>* from;
+    EntryId entry;  // no_entry at the end of the chain.
+  };
+
+  // `alloc` two-locks inserts before it deletes, at most once at a time in each partition.
+  static uint32_t capacity(const Layout& layout) {
+    return layout.strategies().count("buffers") + layout.strategies().count("partitions");
+  }
+
+  Link link_to(PageKey key) const {
+    cpu::Plain<EntryId>* from = &buckets_[bucket_of(key)];
+    while (true) {
+      const EntryId entry = from->get();
+      if (entry == no_entry || entries_[entry].tag.get() == key.tag) return {from, entry};
+      from = &entries_[entry].next;
+    }
+  }
+
+  const MappingEntry& first_entry(PageKey key) const {
+    return entries_[buckets_[bucket_of(key)].peek()];
+  }
+
+  LwLocks locks_;
+  Array<cpu::Plain<EntryId>> buckets_;
+  EntryLists entries_;
+};
+
+}  // namespace shmlab

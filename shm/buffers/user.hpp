@@ -1,0 +1,126 @@
+// One process's way into the buffer pool: PostgreSQL's bufmgr.c, with its private pin counts.
+//
+//   const BufferId buffer = user.read(tag);
+//   user.lock(buffer, Mode::shared);
+//   ...
+//   user.unlock(buffer);
+//   user.unpin(buffer);
+#pragma once
+
+#include "shm/buffers/pool.hpp"
+#include "shm/buffers/ring.hpp"
+
+namespace shmlab {
+
+struct IoTimes {
+  Nanoseconds read = 0;
+  Nanoseconds write = 0;
+};
+
+// Takes `time`, charged to `event`: on the CPU if it is short enough to be a copy from or to the
+// kernel's cache, and otherwise asleep.
+void spend_io_time(Client& client, EventId event, Nanoseconds time);
+
+struct PoolExhausted : Broken {
+  PoolExhausted() : Broken("no-unpinned-buffers", "no unpinned buffers available") {}
+};
+
+class BufferUser {
+ public:
+  enum class Io : uint8_t { read, write };
+
+  BufferUser(const BufferPool& buffer_pool, Client& own_client, IoTimes times)
+      : pool(buffer_pool),
+        descriptors(pool.descriptors),
+        client(own_client),
+        io_times(times),
+        seeker_(pool.replacement.seeker(client)) {}
+
+  const BufferPool& pool;
+  const Descriptors& descriptors;
+  Client& client;
+  IoTimes io_times;
+
+  // Returns the page's buffer, pinned and valid. Throws PoolExhausted, having pinned nothing.
+  BufferId read(PageTag tag, BufferRing* ring = nullptr);
+  void unpin(BufferId buffer);
+
+  void lock(BufferId buffer, Mode mode) { descriptors.content_lock(buffer).acquire(client, mode); }
+  void unlock(BufferId buffer) { descriptors.content_lock(buffer).release(client); }
+  // Locks it exclusively once nobody else has it pinned. Only one process may wait for that, so
+  // this gives false, with no lock, if another already does.
+  bool lock_for_cleanup(BufferId buffer);
+
+  // Under a content lock: fails the run unless the buffer holds this page.
+  void verify(BufferId buffer, PageTag tag) const {
+    const cpu::Plain<PageTag>& contents = descriptors[buffer].contents;
+    // A real page is not in its descriptor's cache line, so the model must not see this read.
+    if ((client.checking() ? contents.get() : contents.peek()) != tag) wrong_page(buffer, tag);
+  }
+  // Under the exclusive content lock: changes the page and marks it dirty.
+  void modify(BufferId buffer);
+  // Writes a pinned buffer if it is dirty. The caller holds its content lock, at least shared.
+  void flush(BufferId buffer, Writer writer);
+  // Forgets the page, written or not, and frees its buffer. False if it is absent or stays pinned.
+  bool drop(PageTag tag);
+
+  // The steps of I/O on a pinned buffer. start_io() gives false if the work is already done. It
+  // waits while any flag of `busy` is set; whoever clears one must broadcast on io_condition().
+  bool start_io(BufferId buffer, Io io, BufferState busy = buffer_state::io_in_progress);
+  void clear_just_dirtied(BufferId buffer);
+  // A write leaves the buffer dirty if it was dirtied again since clear_just_dirtied().
+  void finish_io(BufferId buffer, Io io);
+  void wait_io(BufferId buffer, BufferState busy = buffer_state::io_in_progress);
+
+  // With its header locked in `state`. It leaves the usage count alone.
+  void pin_and_unlock(BufferId buffer, BufferState state);
+
+  // The rest is for `alloc` strategies.
+
+  struct Pinned {
+    BufferId buffer = no_buffer;  // no_buffer: start the request again.
+    bool valid = false;
+  };
+  // Pins what the mapping table gave for `tag`, and then unlocks the partition.
+  Pinned pin_mapped(PageTag tag, BufferId buffer, uint32_t partition, const BufferRing* ring);
+  // A pinned buffer that nobody else had pinned, and that was clean a moment ago.
+  Victim take_victim(BufferRing* ring);
+  // With the header locked in `state`: whether the victim is still clean and the caller's alone.
+  bool still_evictable(BufferId buffer, BufferState state) const {
+    return (state & buffer_state::dirty) == 0 && descriptors.pin_count(client, buffer, state) == 1;
+  }
+  // Gives the victim a new tag or none, and unlocks its header.
+  void retag_and_unlock(BufferId buffer, BufferState state, PageTag tag);
+
+ private:
+  struct PrivatePin {
+    BufferId buffer;
+    uint32_t count;
+  };
+
+  PrivatePin* private_pin(BufferId buffer) {
+    for (uint32_t index = pin_count_; index-- > 0;) {
+      if (pins_[index].buffer == buffer) return &pins_[index];
+    }
+    return nullptr;
+  }
+  void remember_pin(BufferId buffer) {
+    client.note_held(LockId(pool.statistics.pin, buffer));  // Which also bounds their number.
+    pins_[pin_count_++] = {buffer, 1};
+  }
+
+  Pinned try_to_pin(PageKey key, BufferRing* ring);
+  Pinned pin_unlocked(PageTag tag, BufferId buffer, uint32_t usage_limit);
+  Pinned pin_after_races(PageKey key, BufferRing* ring);
+  void read_in(BufferId buffer, PageTag tag);
+  bool clean_victim(BufferId buffer);
+  uint32_t unwritten_changes(BufferId buffer) const;
+  void set_unwritten_changes(BufferId buffer, uint32_t count) const;
+  [[noreturn]] void wrong_page(BufferId buffer, PageTag tag) const;
+
+  Seeker seeker_;
+  uint32_t pin_count_ = 0;
+  std::array<PrivatePin, ProcStats::held_max> pins_;
+};
+
+}  // namespace shmlab
