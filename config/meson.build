@@ -3,6 +3,7 @@ subdir('strategies')
 config_sources = files(
   'areas/buffers.cpp',
   'areas/command.cpp',
+  'areas/gather.cpp',
   'areas/locks.cpp',
   'areas/notify.cpp',
   'areas/run.cpp',

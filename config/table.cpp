@@ -36,6 +36,7 @@ const std::vector<Area>& areas() {
       run_area(),
       placement_area(),
       locks_area(),
+      gather_area(),
       buffers_area(),
       notify_area(),
       command_area(),

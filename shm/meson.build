@@ -21,6 +21,8 @@ algorithm_sources = files(
   'procs/condition_variable.cpp',
   'procs/latch.cpp',
   'procs/procarray.cpp',
+  'queues/queue.cpp',
+  'queues/queues.cpp',
   'segment/layout.cpp',
   'segment/parts.cpp',
   'segment/segment.cpp',

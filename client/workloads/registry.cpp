@@ -9,6 +9,7 @@ using BackgroundMain = void(const Segment&, Client&, const Process&);
 WorkloadMaker make_lock_workload;
 WorkloadMaker make_spin_workload;
 WorkloadMaker make_counter_workload;
+WorkloadMaker make_gather_workload;
 WorkloadMaker make_snapshot_workload;
 WorkloadMaker make_buffers_workload;
 WorkloadMaker make_notify_workload;
@@ -22,6 +23,8 @@ std::unique_ptr<Workload> make_workload(const RunContext& context) {
       {"lock", make_lock_workload},       {"spin", make_spin_workload},
       {"counter", make_counter_workload}, {"snapshot", make_snapshot_workload},
       {"buffers", make_buffers_workload},
+      {"counter", make_counter_workload},
+      {"gather", make_gather_workload}, {"snapshot", make_snapshot_workload},
       {"notify", make_notify_workload},
   };
   return makers.at(context.settings.workload().name)(context);

@@ -8,6 +8,7 @@ namespace shmlab {
 Area run_area();
 Area placement_area();
 Area locks_area();
+Area gather_area();
 Area buffers_area();
 Area notify_area();
 Area command_area();
