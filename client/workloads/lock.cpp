@@ -12,6 +12,7 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
         worst_waits_(context.layout.array<WorstWait>("WriterWaits", context.slots.size())) {}
 
   void run(Client& client, const Process& process) const override {
+    if (!conditional().never()) return run_with_conditionals(client, process.index);
     LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
       run_as<S>(client, process.index);
     });
@@ -33,7 +34,6 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
 
   template <typename Strategy>
   [[gnu::noinline]] void run_as(Client& client, uint32_t client_index) const {
-    cpu::Observed<Nanoseconds>& worst = worst_waits_[client_index].time;
     repeat(client, client_index,
            [&, shared = shared_, hold = hold()](LwLock lock, GuardedData data) {
              if (client.random.draw(shared)) {
@@ -42,15 +42,40 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
                lock.release_as<Strategy>(client);
                return false;
              }
-             const cpu::Observed<Nanoseconds>& waited = client.stats_of(lock.id).wait_ns;
-             const Nanoseconds before = waited.get();
+             const Nanoseconds waited_before = client.stats_of(lock.id).wait_ns.get();
              lock.acquire_as<Strategy>(client, Mode::exclusive);
-             const Nanoseconds wait = waited.get() - before;
+             note_writer_wait(client, client_index, lock, waited_before);
              data.use(true, hold);
              lock.release_as<Strategy>(client);
-             if (wait > worst.get() && client.phase().peek() >= Phase::measuring) worst.set(wait);
              return true;
            });
+  }
+
+  void run_with_conditionals(Client& client, uint32_t client_index) const {
+    repeat(client, client_index, [&](LwLock lock, GuardedData data) {
+      const bool writing = !client.random.draw(shared_);
+      const Mode mode = writing ? Mode::exclusive : Mode::shared;
+      const bool may_give_up = client.random.draw(conditional());
+      const bool waits_first = writing && client.random.below(2) == 0;
+      const Nanoseconds waited_before = client.stats_of(lock.id).wait_ns.get();
+      if (!may_give_up) {
+        lock.acquire(client, mode);
+      } else if (!(waits_first ? lock.acquire_or_wait(client) : lock.try_acquire(client, mode))) {
+        return false;
+      }
+      if (writing) note_writer_wait(client, client_index, lock, waited_before);
+      data.use(writing, hold());
+      lock.release(client);
+      return writing;
+    });
+  }
+
+  void note_writer_wait(const Client& client, uint32_t client_index, LwLock lock,
+                        Nanoseconds waited_before) const {
+    const Nanoseconds wait = client.stats_of(lock.id).wait_ns.get() - waited_before;
+    if (wait == 0 || client.phase().peek() < Phase::measuring) return;
+    cpu::Observed<Nanoseconds>& worst = worst_waits_[client_index].time;
+    worst.set(std::max(worst.get(), wait));
   }
 
   Chance shared_;

@@ -10,12 +10,18 @@ class SpinWorkload : public TestLockWorkload<TestSpinLocks> {
 
   void run(Client& client, const Process& process) const override {
     SpinlockRegistry::visit(client.spinlock_strategy, [&]<typename S>(std::type_identity<S>) {
-      repeat(client, process.index, [&client, hold = hold()](SpinLock lock, GuardedData data) {
-        lock.acquire_as<S>(client);
-        data.use(true, hold);
-        lock.release_as<S>(client);
-        return true;
-      });
+      repeat(
+          client, process.index,
+          [&client, hold = hold(), conditional = conditional()](SpinLock lock, GuardedData data) {
+            if (conditional.never() || !client.random.draw(conditional)) {
+              lock.acquire_as<S>(client);
+            } else if (!lock.try_acquire(client)) {
+              return false;
+            }
+            data.use(true, hold);
+            lock.release_as<S>(client);
+            return true;
+          });
     });
   }
 };

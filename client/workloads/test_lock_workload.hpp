@@ -14,7 +14,8 @@ class TestLockWorkload : public Workload {
         pace_(context.pace),
         lock_count_(context.settings.count("locks")),
         lines_(context.settings.count("lines")),
-        hold_(context.settings.time("hold")) {}
+        hold_(context.settings.time("hold")),
+        conditional_(Chance::percent(context.settings.number("conditional"))) {}
 
   void initialise() override { locks_.note_used(lock_count_); }
 
@@ -40,6 +41,7 @@ class TestLockWorkload : public Workload {
   }
 
   Nanoseconds hold() const { return hold_; }
+  Chance conditional() const { return conditional_; }
 
  private:
   const Locks& locks_;
@@ -47,6 +49,7 @@ class TestLockWorkload : public Workload {
   uint32_t lock_count_;
   uint32_t lines_;
   Nanoseconds hold_;
+  Chance conditional_;
 };
 
 }  // namespace shmlab

@@ -40,6 +40,11 @@ std::vector<Setting> lock_settings() {
        .type = Type::percent,
        .fallback = "90",
        .help = "share of acquisitions in shared mode"},
+      {.name = "conditional",
+       .type = Type::percent,
+       .fallback = "0",
+       .help = "share of acquisitions that give up on a busy lock; half of such writers first wait "
+               "until it is free"},
       {.name = "hold",
        .type = Type::time,
        .fallback = "50ns",
@@ -78,32 +83,33 @@ std::vector<Role> snapshot_roles(const Settings& settings) {
 }  // namespace
 
 Area locks_area() {
-  return {.title = "Locks and snapshots",
-          .settings = lock_settings(),
-          .workloads = {
-              {.name = "lock",
-               .summary = "take an LWLock, shared or exclusive, hold it and release it",
-               .operation = "acquisition",
-               .parts = {"test-lwlocks"},
-               .settings = lwlock_settings + Names{"locks", "shared", "hold", "lines"},
-               .defaults = lock_defaults},
-              {.name = "spin",
-               .summary = "take a spinlock, hold it and release it",
-               .operation = "acquisition",
-               .parts = {"test-spinlocks"},
-               .settings = {"spinlock", "locks", "hold", "lines"}},
-              {.name = "counter",
-               .summary = "raise one shared counter",
-               .operation = "increment",
-               .settings = {"counter", "spinlock"}},
-              {.name = "snapshot",
-               .summary = "take a snapshot under ProcArrayLock; writers also commit an XID",
-               .operation = "transaction",
-               .parts = {"procarray"},
-               .settings = procarray_settings + Names{"writes"},
-               .defaults = snapshot_defaults,
-               .roles = snapshot_roles},
-          }};
+  return {
+      .title = "Locks and snapshots",
+      .settings = lock_settings(),
+      .workloads = {
+          {.name = "lock",
+           .summary = "take an LWLock, shared or exclusive, hold it and release it",
+           .operation = "acquisition",
+           .parts = {"test-lwlocks"},
+           .settings = lwlock_settings + Names{"locks", "shared", "conditional", "hold", "lines"},
+           .defaults = lock_defaults},
+          {.name = "spin",
+           .summary = "take a spinlock, hold it and release it",
+           .operation = "acquisition",
+           .parts = {"test-spinlocks"},
+           .settings = {"spinlock", "locks", "conditional", "hold", "lines"}},
+          {.name = "counter",
+           .summary = "raise one shared counter",
+           .operation = "increment",
+           .settings = {"counter", "spinlock"}},
+          {.name = "snapshot",
+           .summary = "take a snapshot under ProcArrayLock; writers also commit an XID",
+           .operation = "transaction",
+           .parts = {"procarray"},
+           .settings = procarray_settings + Names{"writes"},
+           .defaults = snapshot_defaults,
+           .roles = snapshot_roles},
+      }};
 }
 
 }  // namespace shmlab

@@ -146,7 +146,7 @@ struct DistributedLwLock {
     if (!OwnSlot(client, id, this).occupied()) leave_slot(client, id, state);
 
     Eviction eviction(client, id, identity_in(state));
-    const bool fenced = eviction.cancel_subscriptions();
+    const bool fenced = eviction.cancel_subscriptions(static_cast<uint32_t>(began));
     const bool worthwhile = budget.pay_for_revocation(client, began, fenced);
     if (!eviction.await_readers(may_wait, spin_time)) return false;
     if (!worthwhile)

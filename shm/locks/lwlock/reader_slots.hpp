@@ -65,16 +65,16 @@ class OwnSlot {
     for (ProcNumber known = last.load(); known < client.number();) {
       if (last.compare_exchange(known, client.number())) break;
     }
-    slot_.identity.store(identity,
-                         cpu::release);  // Release: as in mark(), for the slot's last lock.
-    slot_.subscription.store(address_, cpu::relaxed);  // Relaxed: the fence orders these two.
-    slot_.inside.store(1, cpu::relaxed);
+    // Release: a writer of the slot's last lock may take either as proof that we have left.
+    slot_.identity.store(identity, cpu::release);
+    slot_.subscription.store(address_, cpu::release);
+    slot_.inside.store(1, cpu::relaxed);  // Relaxed: the fence orders it.
     cpu::fence();
   }
 
   void clear() const {
-    slot_.subscription.store(0, cpu::relaxed);  // Relaxed: it only turns our own fast path off.
-    slot_.inside.store(0, cpu::release);        // Release: as in mark().
+    slot_.subscription.store(0, cpu::release);  // Release: as in mark().
+    slot_.inside.store(0, cpu::release);        // Release: likewise.
     slot_.identity.store(0);
     area_.slot_cleared.ring_for_sleepers();
   }
@@ -95,22 +95,24 @@ class Eviction {
         last_(ReaderArea::of(client, no_proc).last_subscriber.load()),
         first_(last_ + 1) {}
 
-  // Returns whether it took a heavy fence.
-  bool cancel_subscriptions() {
+  // Returns whether it took a heavy fence. `stamp` tells its own cancellations from older ones.
+  bool cancel_subscriptions(uint32_t stamp) {
     constexpr ProcNumber look_ahead = 8;
-    const uint64_t cancelled = uint64_t{identity_} << 1 | 1;
+    const uint64_t cancelled = uint64_t{identity_} << 32 | stamp << 1 | 1;
     ProcNumber first_fresh = last_ + 1;
     for (ProcNumber number = last_; number > 0; --number) {
       if (number > look_ahead) cpu::prefetch(&slot_of(number - look_ahead));
       ReaderSlot& slot = slot_of(number);
       if (slot.identity.load() != identity_) continue;
       first_ = number;
-      if (slot.subscription.load() == cancelled) continue;  // An earlier writer has fenced it.
-      slot.subscription.store(cancelled, cpu::relaxed);     // Relaxed: answered, or fenced.
+      const uint64_t found = slot.subscription.load();
+      if (found >> 32 == identity_ && (found & 1) != 0) continue;  // An earlier writer fenced it.
+      slot.subscription.store(cancelled, cpu::relaxed);            // Relaxed: answered, or fenced.
       first_fresh = number;
     }
     for (ProcNumber number = first_fresh; number <= last_; ++number) {
-      if (answers(slot_of(number))) continue;
+      const ReaderSlot& slot = slot_of(number);
+      if (slot.subscription.load() != cancelled || answers(slot)) continue;
       cpu::heavy_fence();
       return true;
     }

@@ -1,0 +1,74 @@
+// The arithmetic behind results: histograms, open waits, disturbance, and the order of pinning.
+#include <catch2/catch.hpp>
+
+#include "client/native/pinning.hpp"
+#include "daemon/host_load.hpp"
+#include "shm/random.hpp"
+#include "shm/stats/histogram.hpp"
+#include "shm/stats/sample.hpp"
+
+namespace shmlab {
+
+TEST_CASE("percentiles are within 1% of the exact ones", "[measuring]") {
+  Random random(GENERATE(1U, 2U, 3U));
+  std::vector<int64_t> values(20'000);
+  const auto halves = std::make_unique<std::array<Histogram, 2>>();
+  for (int64_t& value : values) {
+    value = random.below(int64_t{1} << random.below(40));
+    halves->at(random.below(2U)).record(value);
+  }
+  halves->front().merge(halves->back());
+  std::ranges::sort(values);
+  const Percentiles found = halves->front().percentiles();
+  CHECK(found.p50 == Approx(values[9'999]).epsilon(0.01));
+  CHECK(found.p99 == Approx(values[19'799]).epsilon(0.01));
+  CHECK(found.p999 == Approx(values[19'979]).epsilon(0.01));
+  CHECK(found.max == values.back());
+}
+
+TEST_CASE("a sample counts for the operations that it stands for", "[measuring]") {
+  const auto histogram = std::make_unique<Histogram>();
+  histogram->record(10, 995);
+  for (int count = 0; count < 5; ++count) histogram->record(100);
+  CHECK(histogram->percentiles().p99 == 10);
+  CHECK(histogram->percentiles().p999 == 100);
+}
+
+TEST_CASE("a wait is charged only for its part inside the window", "[measuring]") {
+  Catalog catalog;
+  const EventId event = catalog.lock("test");
+  const auto stats = std::make_unique<ProcStats>();
+  stats->waiting_for.set(LockId(event, 0, Mode::inner_spin).bits());
+  stats->waiting_since.set(100 + 1);
+  Sample begin(catalog, 400);
+  begin.add(*stats);
+  Sample end(catalog, 1000);
+  end.add(*stats);
+  CHECK(end.events[0].since(begin.events[0], "").wait_ns == 600);
+  CHECK(end.events[0].since(begin.events[0], "").spinlock_wait_ns == 600);
+}
+
+TEST_CASE("a trial is disturbed only if it lost CPU time", "[measuring]") {
+  const HostLoad before = {.cpu_count = 2};
+  const auto verdict = [&](HostLoad after, Nanoseconds own_cpu, int64_t processes) {
+    after.time = second;
+    after.cpu_count = 2;
+    return describe_disturbance(before, after, own_cpu, processes);
+  };
+  CHECK(verdict({}, 2 * second, 2).empty());
+  CHECK(verdict({}, second, 1).empty());  // The other program had the other CPU.
+  CHECK(verdict({.idle = 1900 * millisecond}, 90 * millisecond, 8).empty());
+  CHECK(verdict({}, 1500 * millisecond, 2) == "other programs used 24% of the CPU time");
+  CHECK_THAT(verdict({.stolen = 400 * millisecond}, 1600 * millisecond, 2),
+             Catch::Contains("hypervisor took 20%"));
+  CHECK_THAT(verdict({.idle = second, .throttled = second}, second, 2), Catch::Contains("quota"));
+}
+
+TEST_CASE("compact fills cores and nodes in turn; scatter spreads over them", "[measuring]") {
+  std::vector<CpuPlace> places;  // Two nodes of two cores, with siblings numbered 4 apart.
+  for (int cpu = 0; cpu < 8; ++cpu) places.push_back({cpu, cpu % 4 / 2, cpu % 4});
+  CHECK(pinning_order(places, "compact") == std::vector{0, 4, 1, 5, 2, 6, 3, 7});
+  CHECK(pinning_order(places, "scatter") == std::vector{0, 2, 1, 3, 4, 6, 5, 7});
+}
+
+}  // namespace shmlab
