@@ -2,12 +2,14 @@ catch2 = dependency('catch2')
 unoptimised = ['optimization=0']  # Test code compiles in half the time, and its speed is no matter.
 
 support = declare_dependency(
-  link_with: static_library('support', 'support/main.cpp', 'support/program.cpp',
+  link_with: static_library('support', 'support/main.cpp', 'support/processes.cpp', 'support/program.cpp',
                             override_options: unoptimised, build_by_default: false,
                             dependencies: [catch2, config]),
-  dependencies: [catch2, config])
+  dependencies: [catch2, config, threads])
 
 unit_sources = files(
+  'unit/measuring_test.cpp',
+  'unit/settings_test.cpp',
   'unit/units_test.cpp',
 )
 
@@ -16,12 +18,16 @@ sim_sources = files(
 )
 
 e2e_sources = files(
+  'e2e/daemon_test.cpp',
+  'e2e/faults_test.cpp',
+  'e2e/locks_test.cpp',
   'e2e/simulator_test.cpp',
 )
 
 bench_sources = files(
   'bench/lock_bench.cpp',
   'bench/pinned.cpp',
+  'bench/soak_bench.cpp',
   'bench/target.cpp',
 )
 
