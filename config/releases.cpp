@@ -53,6 +53,8 @@ const std::vector<Release>& releases() {
         {"freelist", "none"},
         {"hints", "share-exclusive-batch"},
         {"notify", "channel"}}},
+      // No release: the fastest correct combination found.
+      {"best", {{"lwlock", "distributed"}, {"header", "distributed"}, {"sweep", "batched"}}},
   };
   return table;
 }

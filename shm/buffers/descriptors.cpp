@@ -44,6 +44,9 @@ Descriptors::Descriptors(Layout& layout, ProcNumber proc_count)
                         : LwLockField(layout, apart, "", "BufferContent");
     io_done_ = ConditionVariableField(layout, record, "io_done", proc_count);
     records_ = layout.records("BufferDesc", record.pad_to(cpu::line_bytes), count);
+    if constexpr (requires { S::has_pin_slots; }) {
+      pin_slots_ = layout.array<PinSlots>("PinSlots", proc_count);
+    }
     constexpr size_t old_lwlock_bytes = 32;
     content_records_ = S::embeds_content_lock
                            ? records_

@@ -33,7 +33,8 @@ class Descriptors {
   template <typename Operation>
   [[gnu::always_inline]] decltype(auto) with_header(Client& client, BufferId buffer,
                                                     Operation operation) const {
-    const BufferHeader header = {client, (*this)[buffer].state, header_lock(buffer), cas_retries_};
+    const BufferHeader header = {client, (*this)[buffer].state, header_lock(buffer), cas_retries_,
+                                 pin_slots_};
     return HeaderRegistry::visit(
         strategy_, [&]<typename S>(std::type_identity<S>)
                        __attribute__((always_inline)) { return operation(S{}, header); });
@@ -119,6 +120,7 @@ class Descriptors {
   size_t header_lock_offset_ = 0;
   LwLockField content_lock_;
   ConditionVariableField io_done_;
+  Array<PinSlots> pin_slots_;
   EventId header_event_;
   CounterId cas_retries_;
   uint8_t strategy_;

@@ -56,6 +56,7 @@ constexpr BufferState dirty = 1U << 23;
 constexpr BufferState valid = 1U << 24;
 constexpr BufferState tag_valid = 1U << 25;
 constexpr BufferState io_in_progress = 1U << 26;
+constexpr BufferState pinned_in_slots = 1U << 27;  // The `distributed` header's.
 constexpr BufferState just_dirtied = 1U << 28;
 constexpr BufferState pin_count_waiter = 1U << 29;
 constexpr BufferState checkpoint_needed = 1U << 30;

@@ -9,11 +9,18 @@
 
 namespace shmlab {
 
+// One process's pins that the state words do not count: a buffer's number plus 1, or 0.
+struct alignas(cpu::apart_bytes) PinSlots {
+  std::array<cpu::Atomic<uint32_t>, 16> buffers;
+  SHMLAB_FIELDS(buffers)
+};
+
 struct BufferHeader {
   Client& client;
   cpu::Atomic<BufferState>& state;
   SpinLock lock;  // Its id names the header under every strategy.
   CounterId cas_retries;
+  const Array<PinSlots>& pin_slots;  // Empty unless the strategy declares `has_pin_slots`.
 };
 
 // A pin raises the usage count, but not past `usage_limit`.
