@@ -138,6 +138,11 @@ CsvReader::Extent CsvReader::split(std::string_view text) {
 }
 
 std::vector<CsvRow> CsvReader::preview() {
+  for (std::string_view text; !(text = input_.peek()).empty();) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!is_filler(line)) break;
+    input_.skip(line.size() + 1, 1);
+  }
   std::vector<CsvRow> rows;
   std::string_view text = input_.peek(preview_bytes);
   // The same rows however the bytes arrive, so that a pipe and a file are read alike.

@@ -49,7 +49,8 @@ class TextInput {
 
   const std::string& name() const { return file_.name(); }
   uint64_t line_number() const { return line_number_; }  // Of the first unread line, from 1.
-  bool lacked_final_newline() const { return lacked_final_newline_; }
+  // Whether the last line has been read, and had no line end in the file.
+  bool ended_within_line() const { return lacked_final_newline_ && start_ == lines_end_; }
 
   // The unread whole lines at hand: at least this many bytes, unless the file ends first. Valid
   // until the next call of peek().

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "config/errors.hpp"
+#include "config/units.hpp"
 
 namespace shmlab {
 
@@ -35,6 +36,19 @@ std::vector<std::string> control_groups(std::string_view controller) {
     folders.push_back(root);
   }
   return folders;
+}
+
+void require_memory(uint64_t bytes, std::string_view who_needs) {
+  int64_t available = number_after(read_kernel_file("/proc/meminfo"), "MemAvailable:") * kilobyte;
+  for (const std::string& group : control_groups("memory")) {
+    for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
+      const int64_t limit = number_after(read_kernel_file(group + file), "");
+      if (limit > 0) available = std::min(available, limit);
+    }
+  }
+  if (available == 0 || bytes <= static_cast<uint64_t>(available)) return;
+  throw RunError("{} {} MB of memory, but only {} MB of memory is available", who_needs,
+                 bytes / megabyte, available / megabyte);
 }
 
 std::vector<int> allowed_cpus() {

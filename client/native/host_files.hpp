@@ -17,6 +17,9 @@ int64_t number_after(const std::string& text, std::string_view key);
 // The folders of this process's control group for a controller, and of the groups above it.
 std::vector<std::string> control_groups(std::string_view controller);
 
+// Throws a RunError, "WHO_NEEDS N MB of memory, but ...", unless the host has that much to give.
+void require_memory(uint64_t bytes, std::string_view who_needs);
+
 // The CPUs that this process may run on.
 std::vector<int> allowed_cpus();
 

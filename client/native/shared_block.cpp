@@ -31,22 +31,12 @@ std::vector<Range> dense_ranges(const Layout& layout) {
   return ranges;
 }
 
-void require_memory(const Layout& layout) {
+void require_memory_for(const Layout& layout) {
   int64_t needed = 0;
   for (const Range& range : dense_ranges(layout)) {
     needed += static_cast<int64_t>(range.end - range.start);
   }
-  int64_t available = number_after(read_kernel_file("/proc/meminfo"), "MemAvailable:") * kilobyte;
-  for (const std::string& group : control_groups("memory")) {
-    for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
-      const int64_t limit = number_after(read_kernel_file(group + file), "");
-      if (limit > 0) available = std::min(available, limit);
-    }
-  }
-  if (available == 0 || needed <= available) return;
-  throw RunError(
-      "these settings need {} MB of shared memory, but only {} MB of memory is available",
-      needed / megabyte, available / megabyte);
+  require_memory(static_cast<uint64_t>(needed), "these settings need");
 }
 
 // libnuma's own wrappers only print a message when the call is refused, so this calls mbind.
@@ -119,7 +109,7 @@ SharedBlock::SharedBlock(Descriptor file)
 }
 
 void SharedBlock::place(const Layout& layout, const Settings& segment_settings) const {
-  require_memory(layout);
+  require_memory_for(layout);
   bind_memory(address_, bytes_, segment_settings.text("numa"));
   const std::string huge_pages = segment_settings.text("huge-pages");
   if (huge_pages == "off") madvise(pointer(address_), bytes_, MADV_NOHUGEPAGE);

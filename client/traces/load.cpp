@@ -1,10 +1,109 @@
 #include "client/traces/load.hpp"
 
+#include "client/traces/formats.hpp"
+#include "config/text.hpp"
+
 namespace shmlab {
+namespace {
+
+// The format that a file's name declares, as in "P3.lis.zst".
+std::string format_by_name(const std::string& path) {
+  std::string name = lower_case(path);
+  for (const std::string_view ending : {".gz", ".xz", ".zst", ".bin"}) {
+    if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+  }
+  return name.ends_with(".lis")             ? "lis"
+         : name.ends_with(".oraclegeneral") ? "oracle-general"
+                                            : "auto";
+}
+
+void refuse_column(const PageSources& sources, std::string_view format) {
+  if (sources.column.empty()) return;
+  throw UserError("trace-column does not apply to {}, whose trace-format is {}", sources.trace,
+                  format);
+}
+
+// This and read_trace() give the format that they read.
+std::string read_text(TextInput& input, std::string format, const PageSources& sources,
+                      BlockWriter& block, Notes& notes) {
+  if (format == "waldump" || (format == "auto" && looks_like_waldump(input))) {
+    refuse_column(sources, "waldump");
+    read_waldump(input, block, notes);
+    return "waldump";
+  }
+  const bool whole_lines = (format == "text" || format == "words") && sources.column.empty();
+  CsvReader csv = whole_lines ? CsvReader(input, CsvReader::no_separator) : CsvReader(input);
+  if (format == "auto" && sources.column.empty() && looks_like_lis(csv)) {
+    notes.push_back(input.name() + " is read as an ARC trace: each line is a run of blocks");
+    format = "lis";
+  }
+  if (format == "lis") {
+    refuse_column(sources, format);
+    read_lis(csv, block);
+  } else {
+    read_table(csv,
+               {.column = sources.column, .whole_lines = whole_lines, .words = format == "words"},
+               block, notes);
+  }
+  if (block.request_count() == 0) {
+    throw input.error(std::max<uint64_t>(input.line_number() - 1, 1),
+                      "the trace is empty: it ends without a request");
+  }
+  return format;
+}
+
+std::string read_trace(const PageSources& sources, BlockWriter& block, Notes& notes) {
+  InputFile file(sources.trace);
+  block.begin_trace(file.name());
+  std::string format = sources.format == "auto" ? format_by_name(sources.trace) : sources.format;
+  if (format == "auto" && looks_like_oracle_general(file)) format = "oracle-general";
+  if (format == "oracle-general") {
+    refuse_column(sources, format);
+    read_oracle_general(file, block, notes);
+  } else {
+    TextInput input(file);
+    format = read_text(input, format, sources, block, notes);
+  }
+  block.end_trace();
+  return format;
+}
+
+void read_preload(const PageSources& sources, bool shares_pages, BlockWriter& block, Notes& notes) {
+  InputFile file(sources.preload);
+  TextInput input(file);
+  CsvReader csv(input);
+  const size_t repeats = block.preload(read_buffercache(
+      csv, {.must_identify_pages = shares_pages, .buffers_max = sources.limits.preloaded}, notes));
+  // The view reads one buffer at a time, so it can see a page both before and after it moves.
+  if (repeats > 0) {
+    notes.push_back(fmt::format("{}: rows that repeat an earlier row's page are left out: {}",
+                                file.name(), repeats));
+  }
+  if (!sources.trace.empty() && !shares_pages) {
+    notes.push_back(file.name() +
+                    ": only a pg_waldump trace names the same pages, so no request hits these");
+  }
+}
+
+}  // namespace
+
+PageInputFile load_page_input(const PageSources& sources) {
+  if (sources.trace.empty() && sources.preload.empty()) return {};
+  if (sources.trace == "-" && sources.preload == "-") {
+    throw UserError("trace and preload cannot both be standard input");
+  }
+  BlockWriter block(sources.limits);
+  Notes notes;
+  const bool waldump = !sources.trace.empty() && read_trace(sources, block, notes) == "waldump";
+  if (!sources.preload.empty()) read_preload(sources, waldump, block, notes);
+  return {block.seal(), std::move(notes)};
+}
 
 PageInputFile load_page_input(const Settings& settings) {
-  if (!settings.has("trace") && !settings.has("preload")) return {};
-  throw RunError("this build cannot read traces");
+  return load_page_input(PageSources{.trace = settings.text("trace"),
+                                     .column = settings.text("trace-column"),
+                                     .format = settings.text("trace-format"),
+                                     .preload = settings.text("preload")});
 }
 
 }  // namespace shmlab

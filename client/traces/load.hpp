@@ -18,4 +18,20 @@ struct PageInputFile {
 // only once, so keep the result for all the points that agree on those. Throws UserError.
 PageInputFile load_page_input(const Settings& settings);
 
+struct TraceLimits {
+  uint64_t requests = 4'000'000'000;
+  uint64_t pages = 1'000'000'000;  // Distinct ones.
+  uint64_t preloaded = 1 << 28;    // A pool of 2 TB.
+};
+
+// The same settings, for callers that have no point.
+struct PageSources {
+  std::string trace;
+  std::string column;
+  std::string format = "auto";
+  std::string preload;
+  TraceLimits limits;
+};
+PageInputFile load_page_input(const PageSources& sources);
+
 }  // namespace shmlab

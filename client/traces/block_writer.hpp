@@ -1,0 +1,64 @@
+// Builds the block of config/page_input.hpp: first the requests, then the preloaded pages.
+#pragma once
+
+#include <future>
+#include <string>
+#include <vector>
+
+#include "client/traces/load.hpp"
+#include "client/traces/page_numbers.hpp"
+#include "config/page_input.hpp"
+
+namespace shmlab {
+
+struct CachedPage {
+  PageKey key;
+  uint16_t usage_count;
+  bool dirty;
+};
+
+// A second thread numbers and stores each batch of requests while the next is being parsed.
+class BlockWriter {
+ public:
+  explicit BlockWriter(const TraceLimits& limits);
+
+  const TraceLimits& limits() const { return limits_; }
+
+  void begin_trace(const std::string& name) { trace_name_ = name; }
+  void add(PageKey request) {
+    if (filling_count_ == filling_.size()) hand_over();
+    filling_[filling_count_++] = request;
+  }
+  // Refuses at once a trace that is known to hold this many more requests, and at least this many
+  // distinct pages, if reading on would only run into a limit.
+  void expect(uint64_t more_requests, uint64_t distinct_pages) const;
+  uint64_t request_count() const { return header_.request_count + filling_count_; }
+  void end_trace();
+
+  // Keeps the first of each page, and gives the number of repeats.
+  size_t preload(const std::vector<CachedPage>& pages);
+
+  Descriptor seal();
+
+ private:
+  void check_limits(uint64_t more_requests, uint64_t distinct_pages) const;
+  void hand_over();
+  void store(size_t count);
+  void append(const void* bytes, size_t size) const;
+
+  const TraceLimits limits_;
+  std::string trace_name_;
+  Descriptor file_;
+  PageInput::Header header_ = {};
+  std::vector<PageKey> filling_;
+  size_t filling_count_ = 0;
+
+  // These belong to the second thread until `stored_` is ready. A line of their own keeps its reads
+  // from slowing add().
+  alignas(128) std::vector<PageKey> storing_;
+  std::vector<uint32_t> numbered_;
+  PageNumbers numbers_;
+  std::future<void> stored_;  // Last, so that it is waited for before the others go.
+};
+
+}  // namespace shmlab

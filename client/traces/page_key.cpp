@@ -1,0 +1,39 @@
+#include "client/traces/page_key.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace shmlab {
+namespace {
+
+PageKey hashed(const void* bytes, size_t size) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes, size);
+  return {hash.low64, static_cast<uint32_t>(hash.high64) | 1};
+}
+
+}  // namespace
+
+PageKey key_of(std::string_view word) { return hashed(word.data(), word.size()); }
+PageKey key_of(const BufferTag& tag) { return hashed(&tag, sizeof tag); }
+
+std::optional<uint32_t> fork_named(std::string_view name) {
+  constexpr std::array<std::string_view, 4> forks = {"main", "fsm", "vm", "init"};
+  const auto* const found = std::ranges::find(forks, name);
+  if (found == forks.end()) return std::nullopt;
+  return static_cast<uint32_t>(found - forks.begin());
+}
+
+std::optional<uint64_t> whole_number(std::string_view text) {
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  const char* const end = text.data() + text.size();
+  uint64_t number = 0;
+  const auto [stop, error] = hexadecimal ? std::from_chars(text.data() + 2, end, number, 16)
+                                         : std::from_chars(text.data(), end, number);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return number;
+}
+
+}  // namespace shmlab

@@ -1,0 +1,111 @@
+// Traces of one page a line, and CSV.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "client/traces/table_layout.hpp"
+
+namespace shmlab {
+namespace {
+
+constexpr uint64_t each_byte(uint8_t value) { return 0x0101010101010101 * uint64_t{value}; }
+
+// Appends to `number` the digits among the next eight characters, all at once, since a loop would
+// mispredict its end on most lines. Gives how many there were.
+inline unsigned take_digits(const char* at, __uint128_t& number) {
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::array<uint64_t, 9> powers_of_ten = {
+      1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  uint64_t values = 0;
+  std::memcpy(&values, at, sizeof values);
+  values ^= each_byte('0');
+  const uint64_t over_nine = (values | (values + each_byte(0x7F - 9))) & each_byte(0x80);
+  const unsigned count = static_cast<unsigned>(std::countr_zero(over_nine)) / 8;
+  if (count == 0) return 0;
+  values <<= 64 - 8 * count;  // Pads with leading zeros. Neighbours then merge, three times over.
+  values = (values * 10 + (values >> 8)) & 0x00FF00FF00FF00FF;
+  values = (values * 100 + (values >> 16)) & 0x0000FFFF0000FFFF;
+  values = (values * 10'000 + (values >> 32)) & 0xFFFFFFFF;
+  number = number * powers_of_ten[count] + values;
+  return count;
+}
+
+// Reads lines for as long as each is nothing but a decimal number, as nearly all are.
+void read_bare_numbers(TextInput& input, BlockWriter& block) {
+  constexpr ptrdiff_t reach_bytes = 25;  // Three helpings of digits, and what follows them.
+  const std::string_view text = input.peek();
+  const char* const end = text.data() + text.size();
+  const char* line = text.data();
+  uint64_t lines = 0;
+  for (; end - line >= reach_bytes; ++lines) {
+    __uint128_t number = 0;
+    unsigned length = take_digits(line, number);
+    if (length == 8) length += take_digits(line + 8, number);
+    if (length == 16) length += take_digits(line + 16, number);
+    if (length == 0 || line[length] != '\n' || number >> 64 != 0) break;
+    block.add({static_cast<uint64_t>(number)});
+    line += length + 1;
+  }
+  input.skip(static_cast<size_t>(line - text.data()), lines);
+}
+
+// A spreadsheet saves a long number as 1.23457E+15, which makes many pages into one.
+bool is_rounded(std::string_view word) {
+  return word.front() >= '1' && word.front() <= '9' && word.find('+') != word.npos &&
+         word.find_first_of("Ee") == word.find('+') - 1 &&
+         word.find_first_not_of("0123456789.,Ee+") == word.npos;
+}
+
+bool has_separator(std::string_view word) {
+  return std::ranges::any_of(word,
+                             [](char c) { return c == ' ' || c == '\t' || c == ',' || c == ';'; });
+}
+
+PageKey key_of_word(std::string_view word, const CsvReader& csv, const TableLayout& layout,
+                    const TableOptions& options) {
+  if (word.empty()) throw csv.error(fmt::format("column {} is empty", layout.column + 1));
+  if (options.words) return key_of(word);
+  if (is_rounded(word)) {
+    throw csv.error(excerpt(word) + " has lost digits to a spreadsheet; save the column as text");
+  }
+  if (layout.numeric) {
+    throw csv.error(excerpt(word) +
+                    " is not a page number, as the others are; if pages are a mix of numbers and "
+                    "words, say --trace-format words");
+  }
+  if (!options.whole_lines && csv.separator() == CsvReader::no_separator && has_separator(word)) {
+    throw csv.error(
+        excerpt(word) +
+        " is more than one word; if each whole line is a page, say --trace-format text");
+  }
+  return key_of(word);
+}
+
+void read_row(const CsvReader& csv, const TableLayout& layout, const TableOptions& options,
+              BlockWriter& block) {
+  const std::vector<std::string_view>& fields = csv.fields();
+  const size_t width = width_of(fields);
+  if (csv.line() <= layout.headings_end_line || width == 0 || is_marker(fields)) return;
+  if (std::ranges::equal(fields, layout.header)) return;  // Files joined end to end.
+  if (fields.size() < layout.columns_min || width > layout.columns_max) {
+    throw csv.error(
+        fmt::format("the row has {} columns, where the table has {}", fields.size(),
+                    width > layout.columns_max ? layout.columns_max : layout.columns_min));
+  }
+  const std::string_view page = fields[layout.column];
+  const std::optional<uint64_t> number = whole_number(page);
+  block.add(number ? PageKey{*number} : key_of_word(page, csv, layout, options));
+}
+
+}  // namespace
+
+void read_table(CsvReader& csv, const TableOptions& options, BlockWriter& block, Notes& notes) {
+  const TableLayout layout = layout_of(csv, options, notes);
+  const bool one_column = layout.columns_min == 1;
+  while (csv.next()) {
+    read_row(csv, layout, options, block);
+    if (one_column && csv.line() >= layout.headings_end_line) read_bare_numbers(csv.input(), block);
+  }
+}
+
+}  // namespace shmlab

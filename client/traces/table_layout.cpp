@@ -1,0 +1,273 @@
+#include "client/traces/table_layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "config/text.hpp"
+
+namespace shmlab {
+namespace {
+
+using Rows = std::vector<CsvRow>;
+
+constexpr size_t heading_rows_max = 20;
+constexpr std::string_view digits = "0123456789";
+
+std::string_view cell(const CsvRow& row, size_t column) {
+  return column < row.fields.size() ? std::string_view(row.fields[column]) : "";
+}
+
+bool is_number(std::string_view text) { return whole_number(text).has_value(); }
+bool has_digit(std::string_view text) { return text.find_first_of(digits) != text.npos; }
+bool has_blank(std::string_view text) { return text.find_first_of(" \t") != text.npos; }
+
+// A number of any kind, a time or a date.
+bool is_figure(std::string_view text) {
+  return is_number(text) ||
+         (has_digit(text) && text.find_first_not_of("0123456789+-.,:/ TZ") == text.npos);
+}
+
+// Such as "12x" or "-5": more likely a damaged page than a header.
+bool starts_as_number(std::string_view text) {
+  return text.find_first_of(digits) == (text.find_first_of("+-") == 0 ? 1 : 0) && !has_blank(text);
+}
+
+bool names_a_page(std::string_view text) {
+  std::string name = lower_case(text);
+  std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '#'; });
+  for (const char* noun : {"page", "block", "blk", "key", "obj", "object", "lbn", "lba"}) {
+    for (const char* ending : {"", "s", "id", "no", "num", "number", "name"}) {
+      if (name == std::string(noun) + ending) return true;
+    }
+  }
+  return name == "id";
+}
+
+// How the filled cells of one column divide.
+struct Census {
+  size_t matching = 0;
+  size_t leading = 0;  // Others, above the first that matches.
+  size_t stray = 0;    // Others, below it.
+
+  Census(const Rows& rows, size_t column, bool (*matches)(std::string_view)) {
+    for (const CsvRow& row : rows) {
+      const std::string_view text = cell(row, column);
+      if (!text.empty()) ++(matches(text) ? matching : matching == 0 ? leading : stray);
+    }
+  }
+
+  bool all_below_headings() const { return matching > 0 && stray == 0 && matching >= leading; }
+  bool mostly() const {
+    return all_below_headings() || matching > leading + stray ||
+           (leading == 0 && matching > 0 && matching == stray);
+  }
+};
+
+size_t usual_width(const Rows& rows) {
+  std::map<size_t, size_t> rows_of_width;
+  size_t usual = 0;
+  for (const CsvRow& row : rows) {
+    const size_t width = width_of(row.fields);
+    if (++rows_of_width[width] >= rows_of_width[usual]) usual = width;
+  }
+  return usual;
+}
+
+size_t filled_count(const CsvRow& row) {
+  return row.fields.size() - static_cast<size_t>(std::ranges::count(row.fields, ""));
+}
+
+// The likeliest header, for messages: the first of the fullest rows.
+const CsvRow& fullest_row(const Rows& rows) {
+  const size_t width = usual_width(rows);
+  const auto found =
+      std::ranges::find_if(rows, [&](const CsvRow& row) { return width_of(row.fields) == width; });
+  return *found;
+}
+
+std::string listing(const CsvRow& row) {
+  constexpr size_t shown_max = 20;
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(row.fields.size(), shown_max); ++i) {
+    shown.push_back(fmt::format("{} {}", i + 1, excerpt(row.fields[i])));
+  }
+  return join(shown) + (row.fields.size() > shown_max ? ", ..." : "");
+}
+
+// With no trace-column there must be only one to choose.
+size_t only_column(const Rows& rows, const TextInput& input) {
+  std::vector<size_t> filled;
+  const size_t width = usual_width(rows);
+  for (size_t column = 0; column + 1 < width; ++column) {
+    const auto empty =
+        std::ranges::count_if(rows, [&](const CsvRow& row) { return cell(row, column).empty(); });
+    if (2 * static_cast<size_t>(empty) < rows.size()) filled.push_back(column);
+  }
+  if (filled.empty()) return width - 1;
+
+  const CsvRow& header = fullest_row(rows);
+  if (header.column_named("relblocknumber") && header.column_named("usagecount")) {
+    throw input.error(header.line,
+                      "pg_buffercache is a snapshot with no order in time; give it as --preload");
+  }
+  throw input.error(header.line,
+                    fmt::format("there are {} columns ({}); say which holds the page with "
+                                "--trace-column, by name or number, or take whole lines as pages "
+                                "with --trace-format text",
+                                width, listing(header)));
+}
+
+// A row of text with fewer cells than the table, such as "Exported, 2024".
+bool is_short_title(const CsvRow& row, size_t width) {
+  return filled_count(row) < width && !row.fields.front().empty() && !is_figure(row.fields.front());
+}
+
+struct Found {
+  size_t heading_count;
+  size_t column;
+};
+
+Found find_named_column(const Rows& rows, const std::string& name, const TextInput& input) {
+  const CsvRow* header = nullptr;
+  for (size_t i = 0; i < std::min(rows.size(), heading_rows_max); ++i) {
+    const CsvRow& row = rows[i];
+    if (row.column_named(name) && (!header || filled_count(row) > filled_count(*header))) {
+      header = &row;
+    }
+    const bool is_data = !is_short_title(row, usual_width(rows)) &&
+                         width_of(row.fields) == usual_width(rows) && is_figure(row.fields.front());
+    if (is_data || (header && width_of(header->fields) >= usual_width(rows))) break;
+  }
+  if (header == nullptr) {
+    const CsvRow& likeliest = fullest_row(rows);
+    throw input.error(likeliest.line,
+                      fmt::format("no column is named {} (there are {}){}", excerpt(name),
+                                  listing(likeliest), suggestion(name, likeliest.fields)));
+  }
+
+  std::vector<size_t> exact;
+  std::vector<size_t> alike;
+  for (size_t column = 0; column < header->fields.size(); ++column) {
+    if (header->fields[column] == name) exact.push_back(column);
+    if (lower_case(header->fields[column]) == lower_case(name)) alike.push_back(column);
+  }
+  const std::vector<size_t>& columns = exact.empty() ? alike : exact;
+  if (columns.size() > 1) {
+    throw input.error(
+        header->line,
+        fmt::format("columns {} and {} are both named {}; give --trace-column a number",
+                    columns[0] + 1, columns[1] + 1, excerpt(name)));
+  }
+  return {static_cast<size_t>(header - rows.data()) + 1, columns.front()};
+}
+
+// Tells headings from requests when no name points to the header.
+class HeadingTest {
+ public:
+  HeadingTest(const Rows& rows, size_t column, bool numeric, const TableOptions& options)
+      : rows_(rows), column_(column), numeric_(numeric), options_(options) {
+    for (size_t other = 0, width = usual_width(rows); other < width; ++other) {
+      if (other == column && options.words) continue;
+      if ((other == column && numeric) || Census(rows, other, is_figure).all_below_headings()) {
+        figure_columns_.push_back(other);
+      }
+    }
+  }
+
+  // Whether only the look of the page's own cell can tell.
+  bool is_guess() const { return figure_columns_.empty(); }
+
+  bool operator()(const CsvRow& row) const {
+    const std::string_view page = cell(row, column_);
+    if (starts_as_number(page)) return false;
+    if (is_guess()) return page.empty() || (!options_.words && stands_out(page));
+    return std::ranges::none_of(figure_columns_,
+                                [&](size_t column) { return is_figure(cell(row, column)); });
+  }
+
+ private:
+  // Among words, a heading never comes again, and is a column's name or unlike all the others.
+  bool stands_out(std::string_view word) const {
+    constexpr size_t telling_rows = 20;
+    const auto same = [&](const CsvRow& row) { return cell(row, column_) == word; };
+    if (std::ranges::count_if(rows_, same) > 1) return false;
+    if (names_a_page(word)) return true;
+    const Census unbroken(rows_, column_, [](std::string_view text) { return !has_blank(text); });
+    if (has_blank(word) && unbroken.all_below_headings()) return true;
+    const Census with_digits(
+        rows_, column_, [](std::string_view text) { return has_digit(text) && !has_blank(text); });
+    return !has_digit(word) && with_digits.all_below_headings() &&
+           with_digits.matching >= telling_rows;
+  }
+
+  const Rows& rows_;
+  size_t column_;
+  bool numeric_;
+  const TableOptions& options_;
+  std::vector<size_t> figure_columns_;
+};
+
+size_t count_headings(const Rows& rows, const HeadingTest& is_heading) {
+  const size_t width = usual_width(rows);
+  size_t count = 0;
+  for (size_t i = 0; i < std::min(rows.size(), heading_rows_max); ++i) {
+    if (is_heading(rows[i])) {
+      count = i + 1;
+    } else if (!is_short_title(rows[i], width)) {
+      break;
+    }
+  }
+  return count;
+}
+
+size_t numbered_column(const Rows& rows, uint64_t number, const TextInput& input) {
+  const auto holds_it = [&](const CsvRow& row) { return number <= row.fields.size(); };
+  if (number >= 1 && std::ranges::any_of(rows, holds_it)) return number - 1;
+  const CsvRow& row = fullest_row(rows);
+  throw input.error(row.line,
+                    fmt::format("there is no column {} (there are {})", number, listing(row)));
+}
+
+}  // namespace
+
+TableLayout layout_of(CsvReader& csv, const TableOptions& options, Notes& notes) {
+  Rows rows = csv.preview();
+  std::erase_if(
+      rows, [](const CsvRow& row) { return width_of(row.fields) == 0 || is_marker(row.fields); });
+  if (rows.empty()) return {};
+
+  const std::optional<uint64_t> number = whole_number(options.column);
+  const bool named = !number && !options.column.empty();
+  Found found = named    ? find_named_column(rows, options.column, csv.input())
+                : number ? Found{0, numbered_column(rows, *number, csv.input())}
+                         : Found{0, only_column(rows, csv.input())};
+  const auto numeric_below = [&](size_t heading_count) {
+    const Rows body(rows.begin() + static_cast<ptrdiff_t>(heading_count), rows.end());
+    return !options.words && Census(body, found.column, is_number).mostly();
+  };
+  TableLayout layout = {.column = found.column, .numeric = numeric_below(found.heading_count)};
+  if (!named) {
+    const HeadingTest is_heading(rows, layout.column, layout.numeric, options);
+    found.heading_count = count_headings(rows, is_heading);
+    for (size_t i = 0; i < found.heading_count && is_heading.is_guess(); ++i) {
+      notes.push_back(fmt::format("{}: line {}, {}, is taken as a heading and not as a page",
+                                  csv.input().name(), rows[i].line, excerpt(join(rows[i].fields))));
+    }
+  }
+
+  if (found.heading_count > 0) {
+    const CsvRow header = rows[found.heading_count - 1];
+    layout.headings_end_line = header.line;
+    layout.header = header.fields;
+    rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(found.heading_count));
+  }
+  layout.columns_min = std::max(usual_width(rows), layout.column + 1);
+  // A header that is narrower than its rows, or wider where blanks separate, names other columns.
+  if (named && csv.separator() == ' ') layout.columns_min = layout.header.size();
+  layout.columns_max = std::max(named ? 0 : layout.columns_min, layout.header.size());
+  if (csv.separator() == ' ') layout.columns_max = layout.columns_min;
+  return layout;
+}
+
+}  // namespace shmlab
