@@ -6,6 +6,7 @@ config_sources = files(
   'areas/gather.cpp',
   'areas/locks.cpp',
   'areas/notify.cpp',
+  'areas/pgbench.cpp',
   'areas/run.cpp',
   'json.cpp',
   'paths.cpp',

@@ -38,6 +38,7 @@ const std::vector<Area>& areas() {
       locks_area(),
       gather_area(),
       buffers_area(),
+      pgbench_area(),
       notify_area(),
       command_area(),
   };

@@ -11,6 +11,7 @@ algorithm_sources += files(
   'notify.cpp',
   'pacer.cpp',
   'page_pattern.cpp',
+  'pgbench/pgbench.cpp',
   'pool_workload.cpp',
   'registry.cpp',
   'run.cpp',

@@ -12,6 +12,7 @@ WorkloadMaker make_counter_workload;
 WorkloadMaker make_gather_workload;
 WorkloadMaker make_snapshot_workload;
 WorkloadMaker make_buffers_workload;
+WorkloadMaker make_pgbench_workload;
 WorkloadMaker make_notify_workload;
 
 BackgroundMain run_bgwriter;
@@ -25,6 +26,7 @@ std::unique_ptr<Workload> make_workload(const RunContext& context) {
       {"buffers", make_buffers_workload},
       {"counter", make_counter_workload},
       {"gather", make_gather_workload}, {"snapshot", make_snapshot_workload},
+      {"pgbench", make_pgbench_workload},
       {"notify", make_notify_workload},
   };
   return makers.at(context.settings.workload().name)(context);

@@ -10,6 +10,7 @@ Area placement_area();
 Area locks_area();
 Area gather_area();
 Area buffers_area();
+Area pgbench_area();
 Area notify_area();
 Area command_area();
 
