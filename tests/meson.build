@@ -8,6 +8,7 @@ support = declare_dependency(
   dependencies: [catch2, config, threads])
 
 unit_sources = files(
+  'unit/buffers_test.cpp',
   'unit/measuring_test.cpp',
   'unit/settings_test.cpp',
   'unit/units_test.cpp',
@@ -18,6 +19,7 @@ sim_sources = files(
 )
 
 e2e_sources = files(
+  'e2e/buffers_test.cpp',
   'e2e/daemon_test.cpp',
   'e2e/faults_test.cpp',
   'e2e/locks_test.cpp',
@@ -25,6 +27,7 @@ e2e_sources = files(
 )
 
 bench_sources = files(
+  'bench/buffers_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/pinned.cpp',
   'bench/soak_bench.cpp',

@@ -19,7 +19,7 @@ void pgbench_defaults(Draft& draft) {
     draft.suggest("writes", "30");
     draft.suggest("prewarm", "off");
   }
-  if (runs_tpcb_like(settings) && !draft.given("writes")) draft.drop("writes", "");
+  if (runs_tpcb_like(settings)) draft.suggest("writes", "100");
   pool_defaults(draft);
 }
 
@@ -47,7 +47,7 @@ Area pgbench_area() {
                     .type = Type::choice,
                     .fallback = "select-only",
                     .choices = {"select-only", "tpcb-like"},
-                    .help = "the transaction; with select-only, writes mixes in tpcb-like"}},
+                    .help = "the transaction; writes mixes the two, as the share of tpcb-like"}},
       .workloads = {{.name = "pgbench",
                      .summary = "the snapshots, pins and locks of a pgbench transaction",
                      .operation = "transaction",

@@ -6,6 +6,10 @@
 set -euo pipefail
 
 for folder in /usr/lib/postgresql/*/bin; do PATH=$folder:$PATH; done
+if ! hash initdb pgbench gdb; then
+  echo "This needs the Debian packages postgresql and gdb." >&2
+  exit 2
+fi
 scratch=$(mktemp -d)
 cd "$scratch"
 export PGHOST=$scratch PGUSER=lab PGDATABASE=postgres

@@ -208,7 +208,7 @@ class PgbenchWorkload : public PoolWorkload {
  public:
   explicit PgbenchWorkload(const RunContext& context)
       : PoolWorkload(context),
-        writes_(Chance::percent(runs_tpcb_like(settings_) ? 100 : settings_.number("writes"))),
+        writes_(Chance::percent(settings_.number("writes"))),
         db_(context, !writes_.never()),
         pace_(context.pace.without_think()),
         speed_(static_cast<double>(context.pace.think) /
