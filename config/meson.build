@@ -8,14 +8,17 @@ config_sources = files(
   'areas/notify.cpp',
   'areas/pgbench.cpp',
   'areas/run.cpp',
+  'flags.cpp',
   'json.cpp',
   'paths.cpp',
   'protocol.cpp',
   'releases.cpp',
   'resolve.cpp',
+  'scenario.cpp',
   'settings.cpp',
   'table.cpp',
   'text.cpp',
+  'toml_file.cpp',
   'units.cpp',
 )
 
@@ -25,7 +28,7 @@ input = static_library('input', input_sources, include_directories: root,
                        dependencies: [fmt, libarchive])
 
 # Nothing else here is on a measured path, and less optimisation halves the time to compile it.
-config_deps = [fmt, json, toml, xxhash, libarchive]
+config_deps = [cli11, fmt, json, toml, xxhash, libarchive]
 config = declare_dependency(
   link_with: static_library('config', config_sources, strategy_table, link_whole: input,
                             override_options: ['optimization=1'],

@@ -1,1 +1,24 @@
-int main() { return 0; }
+#include "config/flags.hpp"
+#include "config/protocol.hpp"
+#include "config/scenario.hpp"
+#include "daemon/daemon.hpp"
+
+namespace shmlab {
+namespace {
+
+int daemon_main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == "--private") return serve_private();
+  const Arguments arguments = parse_arguments(argc, argv);
+  if (arguments.words.size() > 1) throw UserError("unexpected word '{}'", arguments.words[1]);
+  std::vector<Given> given;
+  if (!arguments.words.empty()) given = load_daemon_file(arguments.words[0]);
+  given.insert(given.end(), arguments.flags.begin(), arguments.flags.end());
+  return serve_standing(resolve_segment(given), arguments.text("socket"));
+}
+
+}  // namespace
+}  // namespace shmlab
+
+int main(int argc, char** argv) {
+  return shmlab::run_program("shmlabd", [&] { return shmlab::daemon_main(argc, argv); });
+}

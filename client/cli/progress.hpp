@@ -1,0 +1,31 @@
+// A progress bar on standard error, if that is a terminal.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace shmlab {
+
+class Progress {
+ public:
+  explicit Progress(size_t total);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();  // Wipes the bar.
+
+  void advance(size_t trials = 1) { done_ += trials, advanced_at_ = Clock::now(); }
+  void draw();  // At most five times a second.
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  size_t total_;
+  size_t done_ = 0;
+  bool enabled_;
+  bool drawn_ = false;
+  Clock::time_point started_at_ = Clock::now();
+  Clock::time_point advanced_at_ = started_at_;
+  Clock::time_point drawn_at_ = started_at_;
+};
+
+}  // namespace shmlab
