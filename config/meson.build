@@ -4,6 +4,7 @@ config_sources = files(
   'areas/buffers.cpp',
   'areas/command.cpp',
   'areas/gather.cpp',
+  'areas/hints.cpp',
   'areas/locks.cpp',
   'areas/notify.cpp',
   'areas/pgbench.cpp',

@@ -39,6 +39,7 @@ const std::vector<Area>& areas() {
       gather_area(),
       buffers_area(),
       pgbench_area(),
+      hints_area(),
       notify_area(),
       command_area(),
   };

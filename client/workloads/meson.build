@@ -7,6 +7,7 @@ algorithm_sources += files(
   'gather/gather.cpp',
   'gather/leader.cpp',
   'gather/plan.cpp',
+  'hints.cpp',
   'lock.cpp',
   'notify.cpp',
   'pacer.cpp',

@@ -13,6 +13,7 @@ WorkloadMaker make_gather_workload;
 WorkloadMaker make_snapshot_workload;
 WorkloadMaker make_buffers_workload;
 WorkloadMaker make_pgbench_workload;
+WorkloadMaker make_hints_workload;
 WorkloadMaker make_notify_workload;
 
 BackgroundMain run_bgwriter;
@@ -28,6 +29,7 @@ std::unique_ptr<Workload> make_workload(const RunContext& context) {
       {"gather", make_gather_workload}, {"snapshot", make_snapshot_workload},
       {"pgbench", make_pgbench_workload},
       {"notify", make_notify_workload},
+      {"hints", make_hints_workload},
   };
   return makers.at(context.settings.workload().name)(context);
 }

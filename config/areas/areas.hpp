@@ -11,6 +11,7 @@ Area locks_area();
 Area gather_area();
 Area buffers_area();
 Area pgbench_area();
+Area hints_area();
 Area notify_area();
 Area command_area();
 

@@ -5,6 +5,7 @@ strategy_settings = [
   'counter',
   'freelist',
   'header',
+  'hints',
   'latch',
   'lwlock',
   'mapping',

@@ -8,7 +8,6 @@ namespace shmlab {
 // Runs on one daemon share the pool, so each workload has relations of its own.
 enum class Relation : uint32_t {
   table = 1,  // The `buffers` workload's.
-  hints,
   accounts,
   accounts_index,
   tellers,
@@ -16,7 +15,8 @@ enum class Relation : uint32_t {
   branches,
   branches_index,
   history,
-  first_input,  // From here on, the pages of traces and preload files.
+  first_input,               // From here on, the pages of traces and preload files.
+  first_hints = 0xffff0000,  // From here on, a table for each run of `hints`.
 };
 
 enum class PageTag : uint64_t { none };

@@ -1,4 +1,5 @@
 #include "shm/buffers/pool.hpp"
+#include "shm/hints/buffer_pages.hpp"
 #include "shm/locks/test_locks.hpp"
 #include "shm/notify/queue.hpp"
 #include "shm/procs/procarray.hpp"
@@ -17,11 +18,8 @@ PartMaker maker() {
 
 const std::vector<PartMaker>& part_makers() {
   static const std::vector<PartMaker> makers = {
-      maker<TestLwLocks>(),
-      maker<TestSpinLocks>(),
-      maker<ProcArray>(),
-      maker<BufferPool>(),
-      maker<notify::Queue>(),
+      maker<TestLwLocks>(), maker<TestSpinLocks>(), maker<ProcArray>(),
+      maker<BufferPool>(),  maker<BufferPages>(),   maker<notify::Queue>(),
   };
   return makers;
 }

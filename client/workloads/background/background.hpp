@@ -7,9 +7,11 @@
 
 namespace shmlab {
 
-// Writes the buffer, whose header the caller has locked in `state`, if it is dirty.
+// Writes the buffer, whose header the caller has locked in `state`, if it is dirty. A page of
+// the `hints` workload is left to its flushers, who alone know its contents.
 inline bool write_if_dirty(BufferUser& user, BufferId buffer, BufferState state, Writer writer) {
-  if ((state & buffer_state::dirty) == 0) {
+  if ((state & buffer_state::dirty) == 0 ||
+      relation_of(user.descriptors.tag(buffer)) >= Relation::first_hints) {
     user.descriptors.unlock(user.client, buffer, state);
     return false;
   }

@@ -1,0 +1,34 @@
+// The 8 kB bodies of the pool's buffers, and whatever the `hints` strategy keeps for each buffer.
+#pragma once
+
+#include "shm/buffers/pool.hpp"
+#include "shm/hints/page.hpp"
+
+namespace shmlab {
+
+class BufferPages : public Part {
+ public:
+  static constexpr std::string_view name = "hints";
+  explicit BufferPages(Segment& segment);
+
+  HeapPage& page(BufferId buffer) const { return pages_.get<HeapPage>(buffer); }
+  template <typename PerBuffer>
+  PerBuffer& state(BufferId buffer) const {
+    return states_.get<PerBuffer>(buffer);
+  }
+
+  const BufferPool& pool;
+  const uint8_t strategy;
+  const EventId setting_hints;  // Names the flag in the list of what a process holds.
+  // Tables stay pinned, so on a daemon they may take only half of the pool between them.
+  const uint32_t room;
+  cpu::Atomic<uint32_t>* const room_taken;
+
+  void check_at_rest(Violations& violations) const override;
+
+ private:
+  Records pages_;
+  Records states_;
+};
+
+}  // namespace shmlab
