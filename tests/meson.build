@@ -8,6 +8,7 @@ support = declare_dependency(
   dependencies: [catch2, config, threads])
 
 unit_sources = files(
+  'unit/hints_test.cpp',
   'unit/buffers_test.cpp',
   'unit/measuring_test.cpp',
   'unit/settings_test.cpp',
@@ -22,12 +23,14 @@ e2e_sources = files(
   'e2e/buffers_test.cpp',
   'e2e/daemon_test.cpp',
   'e2e/faults_test.cpp',
+  'e2e/hints_test.cpp',
   'e2e/locks_test.cpp',
   'e2e/simulator_test.cpp',
 )
 
 bench_sources = files(
   'bench/buffers_bench.cpp',
+  'bench/hints_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/pinned.cpp',
   'bench/soak_bench.cpp',

@@ -52,7 +52,9 @@ void HintTable::load(BufferUser& user) const {
     buffers_[block] = page.buffer;
     format_page(page.contents(), block, size.rows);
     page.mark_dirty();
-    user.descriptors.pin(user.client, page.buffer, 0);  // The table's own, until drop().
+    // The table's own pin, until drop(). Taken this way, it belongs to no process.
+    user.descriptors.pin_and_unlock(user.client, page.buffer,
+                                    user.descriptors.lock(user.client, page.buffer));
     user.unpin(page.buffer);
   }
 }
