@@ -1,6 +1,7 @@
 #include "config/csv.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "config/text.hpp"
@@ -15,7 +16,7 @@ constexpr std::string_view no_break_space = "\xC2\xA0";
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-std::string_view trimmed(std::string_view field) {
+std::string_view without_blanks(std::string_view field) {
   while (!field.empty()) {
     if (is_blank(field.back())) {
       field.remove_suffix(1);
@@ -32,15 +33,22 @@ std::string_view trimmed(std::string_view field) {
   return field;
 }
 
+inline std::string_view trimmed(std::string_view field) {
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  if (!field.empty() && is_visible(field.front()) && is_visible(field.back())) return field;
+  return without_blanks(field);
+}
+
 bool holds_only(std::string_view text, std::string_view characters) {
   return text.find_first_not_of(characters) == std::string_view::npos;
 }
 
 bool is_filler(std::string_view line) {
-  if (!line.empty() && line.front() >= '0' && line.front() <= '9') return false;
+  if (!line.empty() && std::isalnum(static_cast<unsigned char>(line.front())) != 0) return false;
   line = trimmed(line);
   if (holds_only(line, " \t,;|\"")) return true;
   if (line.front() == '#') return line.size() == 1 || is_blank(line[1]) || line[1] == '#';
+  if (line.front() == '`') return line.starts_with("```");
   if (line.front() == '(') return line.ends_with(" rows)") || line == "(1 row)";
   return holds_only(line, "-+|: ") && line.find("---") != std::string_view::npos;
 }
@@ -131,7 +139,10 @@ CsvReader::Extent CsvReader::split(std::string_view text) {
       if (!ends_field(*at)) return {first_line_bytes, 1, Fault::text_after_quote};
     } else {
       while (!ends_field(*at)) ++at;
-      if (at > start || separator != ' ') fields_.push_back(trimmed({start, at}));
+      if (at > start || separator != ' ') {
+        const std::string_view field = trimmed({start, at});
+        fields_.emplace_back(field.data(), field.size());
+      }
     }
     if (*at == '\n') return {static_cast<size_t>(at + 1 - text.data()), lines, Fault::none};
   }

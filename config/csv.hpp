@@ -1,6 +1,6 @@
 // Tables as people, psql and spreadsheets save them. Fields are separated by commas, semicolons,
-// tabs, bars or runs of blanks; they may be quoted, and are trimmed. Empty rows, "# comments" and
-// psql's ruler and row count are passed over.
+// tabs, bars or runs of blanks; they may be quoted, and are trimmed. Empty rows, "# comments",
+// psql's ruler and row count, and Markdown's fences are passed over.
 #pragma once
 
 #include <optional>

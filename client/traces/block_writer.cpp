@@ -2,24 +2,14 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
-
 #include "client/native/host_files.hpp"
 
 namespace shmlab {
-namespace {
-
-// Batches double up to this, which is half a millisecond of work for each thread started.
-constexpr size_t batch_requests_max = 128 * 1024;
-constexpr size_t batch_requests_min = 1024;
-
-}  // namespace
 
 BlockWriter::BlockWriter(const TraceLimits& limits)
     : limits_(limits),
       file_(checked(memfd_create("shmlab-trace", MFD_CLOEXEC | MFD_ALLOW_SEALING),
-                    "create shared memory")),
-      filling_(batch_requests_min) {
+                    "create shared memory")) {
   append(&header_, sizeof header_);
 }
 
@@ -49,38 +39,41 @@ void BlockWriter::expect(uint64_t more_requests, uint64_t distinct_pages) const 
   if (bytes >= 64 * megabyte) require_memory(bytes, trace_name_ + " needs at least");
 }
 
-void BlockWriter::store(size_t count) {
-  numbered_.resize(count);
-  numbers_.assign({storing_.data(), count}, numbered_.data());
-  append(numbered_.data(), count * sizeof(uint32_t));
+void BlockWriter::number_batch() {
+  const size_t start = numbered_.size();
+  numbered_.resize(start + numbers_.batch_count());
+  numbers_.number_batch(numbered_.data() + start);
 }
 
-void BlockWriter::hand_over() {
-  // Stopping short of the end of memory gives a message, where the kernel would kill a process.
-  constexpr uint64_t memory_check_requests = 32 * 1024 * 1024;
-  if (request_count() / memory_check_requests > header_.request_count / memory_check_requests) {
-    require_memory(memory_check_requests * sizeof(uint32_t), trace_name_ + " needs another");
-  }
-  if (stored_.valid()) stored_.get();
+void BlockWriter::store_batch() {
+  constexpr size_t write_requests = 32 * 1024;
+  header_.request_count += numbers_.batch_count();
+  number_batch();
   check_limits(0, numbers_.count());
-  header_.request_count += filling_count_;
-  std::swap(filling_, storing_);
-  stored_ = std::async(&BlockWriter::store, this, std::exchange(filling_count_, 0));
-  filling_.resize(std::min(batch_requests_max, 2 * storing_.size()));
+  if (numbered_.size() == write_requests) store_numbered();
+}
+
+void BlockWriter::store_numbered() {
+  append(numbered_.data(), numbered_.size() * sizeof(uint32_t));
+  numbered_.clear();
+  // Stopping short of the end of memory gives a message, where the kernel would kill a process.
+  constexpr uint64_t check_requests = 32 * 1024 * 1024;
+  if (request_count() > 0 && request_count() % check_requests == 0) {
+    require_memory(check_requests * sizeof(uint32_t), trace_name_ + " needs another");
+  }
 }
 
 void BlockWriter::end_trace() {
-  hand_over();
-  stored_.get();
-  check_limits(0, numbers_.count());
+  store_batch();
+  store_numbered();
   header_.trace_page_count = numbers_.count();
 }
 
 size_t BlockWriter::preload(const std::vector<CachedPage>& pages) {
-  std::vector<PageKey> keys(pages.size());
-  std::ranges::transform(pages, keys.begin(), &CachedPage::key);
-  numbered_.resize(pages.size());
-  numbers_.assign(keys, numbered_.data());
+  for (const CachedPage& page : pages) {
+    if (numbers_.add(page.key)) number_batch();
+  }
+  number_batch();
 
   std::vector<bool> seen(numbers_.count());
   std::vector<PageInput::Preloaded> preloaded;

@@ -1,7 +1,6 @@
 // Builds the block of config/page_input.hpp: first the requests, then the preloaded pages.
 #pragma once
 
-#include <future>
 #include <string>
 #include <vector>
 
@@ -17,7 +16,6 @@ struct CachedPage {
   bool dirty;
 };
 
-// A second thread numbers and stores each batch of requests while the next is being parsed.
 class BlockWriter {
  public:
   explicit BlockWriter(const TraceLimits& limits);
@@ -26,13 +24,12 @@ class BlockWriter {
 
   void begin_trace(const std::string& name) { trace_name_ = name; }
   void add(PageKey request) {
-    if (filling_count_ == filling_.size()) hand_over();
-    filling_[filling_count_++] = request;
+    if (numbers_.add(request)) store_batch();
   }
   // Refuses at once a trace that is known to hold this many more requests, and at least this many
   // distinct pages, if reading on would only run into a limit.
   void expect(uint64_t more_requests, uint64_t distinct_pages) const;
-  uint64_t request_count() const { return header_.request_count + filling_count_; }
+  uint64_t request_count() const { return header_.request_count + numbers_.batch_count(); }
   void end_trace();
 
   // Keeps the first of each page, and gives the number of repeats.
@@ -42,23 +39,17 @@ class BlockWriter {
 
  private:
   void check_limits(uint64_t more_requests, uint64_t distinct_pages) const;
-  void hand_over();
-  void store(size_t count);
+  void number_batch();
+  void store_batch();
+  void store_numbered();
   void append(const void* bytes, size_t size) const;
 
   const TraceLimits limits_;
   std::string trace_name_;
   Descriptor file_;
   PageInput::Header header_ = {};
-  std::vector<PageKey> filling_;
-  size_t filling_count_ = 0;
-
-  // These belong to the second thread until `stored_` is ready. A line of their own keeps its reads
-  // from slowing add().
-  alignas(128) std::vector<PageKey> storing_;
-  std::vector<uint32_t> numbered_;
   PageNumbers numbers_;
-  std::future<void> stored_;  // Last, so that it is waited for before the others go.
+  std::vector<uint32_t> numbered_;  // Not yet written.
 };
 
 }  // namespace shmlab

@@ -12,5 +12,5 @@ trace_sources = files(
 )
 
 traces = declare_dependency(
-  link_with: static_library('traces', trace_sources, dependencies: [config, threads]),
-  dependencies: [config, threads, native_link])
+  link_with: static_library('traces', trace_sources, dependencies: [config]),
+  dependencies: [config, native_link])

@@ -27,12 +27,15 @@ std::optional<uint32_t> fork_named(std::string_view name) {
 }
 
 std::optional<uint64_t> whole_number(std::string_view text) {
-  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   const char* const end = text.data() + text.size();
   uint64_t number = 0;
-  const auto [stop, error] = hexadecimal ? std::from_chars(text.data() + 2, end, number, 16)
-                                         : std::from_chars(text.data(), end, number);
-  if (error != std::errc() || stop != end) return std::nullopt;
+  auto result = std::from_chars(text.data(), end, number);
+  if (result.ptr != end && (text.starts_with("0x") || text.starts_with("0X"))) {
+    result = std::from_chars(text.data() + 2, end, number, 16);
+  } else if (std::string_view(result.ptr, end) == ".0") {
+    result.ptr = end;
+  }
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
   return number;
 }
 

@@ -29,7 +29,7 @@ PageKey key_of(const BufferTag& tag);
 // The position of a fork in PostgreSQL's order, from its name.
 std::optional<uint32_t> fork_named(std::string_view name);
 
-// Decimal, or hexadecimal after "0x".
+// Decimal, or hexadecimal after "0x". pandas adds ".0" in a column that has empty cells.
 std::optional<uint64_t> whole_number(std::string_view text);
 
 }  // namespace shmlab

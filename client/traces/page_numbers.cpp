@@ -9,16 +9,6 @@
 namespace shmlab {
 namespace {
 
-constexpr size_t stretch_keys = 512;   // Their slots' positions fit the first-level cache.
-constexpr size_t prefetch_ahead = 24;  // About as many misses as a core can have under way.
-
-// Positions come from the top bits, so that a table and its double hold keys in the same order.
-size_t home_of(uint64_t low, unsigned capacity_bits) {
-  constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  const uint64_t product = low * golden_ratio;
-  return (product ^ (product >> 32)) * golden_ratio >> (64 - capacity_bits);
-}
-
 Mapping new_table(size_t bytes) {
   Mapping table = Mapping::anonymous(bytes);
   madvise(table.bytes().data(), bytes, MADV_HUGEPAGE);
@@ -27,43 +17,64 @@ Mapping new_table(size_t bytes) {
 
 }  // namespace
 
-PageNumbers::PageNumbers() : table_(new_table(capacity() * sizeof(Slot))) {}
+PageNumbers::PageNumbers()
+    : small_table_(new_table(small_keys * sizeof(uint32_t))),
+      table_(new_table(capacity() * sizeof(Slot))) {}
 
-// Three fifths full at most: just after doubling, that is 54 bytes a page.
-size_t PageNumbers::room() const { return capacity() * 3 / 5 - count_; }
+inline uint32_t PageNumbers::number_small(uint64_t key) {
+  uint32_t& known = small_numbers()[key];
+  const uint32_t is_new = known == 0 ? 1 : 0;  // Arithmetic, since a branch would mispredict.
+  count_ += is_new;
+  return (known += is_new * static_cast<uint32_t>(count_)) - 1;
+}
 
-void PageNumbers::assign(std::span<const PageKey> keys, uint32_t* numbers) {
-  for (size_t done = 0; done < keys.size(); done += stretch_keys) {
-    if (room() < stretch_keys) grow();
-    assign_within_room(keys.subspan(done, std::min(stretch_keys, keys.size() - done)),
-                       numbers + done);
+void PageNumbers::number_batch(uint32_t* numbers) {
+  const std::span keys = std::span(batch_).first(std::exchange(batch_count_, 0));
+  if (std::exchange(all_small_, true)) {
+    for (const PageKey& key : keys) *numbers++ = number_small(key.low);
+  } else {
+    number_any(keys, numbers);
   }
 }
 
-void PageNumbers::assign_within_room(std::span<const PageKey> keys, uint32_t* numbers) {
+// Most keys are in their home slots. A first pass with no branch to mispredict settles those, and
+// lists the others for a second.
+void PageNumbers::number_any(std::span<const PageKey> keys, uint32_t* numbers) {
+  // Three fifths full at most: just after doubling, that is 54 bytes a page.
+  if (used_slots_ + keys.size() > capacity() * 3 / 5) grow();
   Slot* const table = slots();
-  const size_t mask = capacity() - 1;
-  std::array<size_t, stretch_keys + prefetch_ahead> homes;
-  for (size_t i = 0; i < keys.size(); ++i) homes[i] = home_of(keys[i].low, capacity_bits_);
-  std::fill_n(homes.begin() + keys.size(), prefetch_ahead, 0);
-  for (size_t i = 0; i < prefetch_ahead; ++i) __builtin_prefetch(table + homes[i]);
 
-  auto count = static_cast<uint32_t>(count_);
+  std::array<uint16_t, batch_keys> unsettled;
+  size_t unsettled_count = 0;
   for (size_t i = 0; i < keys.size(); ++i) {
-    __builtin_prefetch(table + homes[i + prefetch_ahead]);
-    const PageKey key = keys[i];
-    for (size_t position = homes[i];; position = (position + 1) & mask) {
-      Slot& slot = table[position];
-      if (slot.number_plus_one == 0) {
-        slot = {key.low, key.high, ++count};
-      } else if (slot.low != key.low || slot.high != key.high) {
-        continue;
-      }
-      numbers[i] = slot.number_plus_one - 1;
-      break;
-    }
+    const Slot& slot = table[home_of(keys[i].low)];
+    numbers[i] = slot.number_plus_one - 1;
+    unsettled[unsettled_count] = static_cast<uint16_t>(i);
+    unsettled_count +=
+        static_cast<int>(slot.differs_from(keys[i])) | static_cast<int>(slot.number_plus_one == 0);
   }
-  count_ = count;
+
+  const size_t mask = capacity() - 1;
+  for (const size_t i : std::span(unsettled).first(unsettled_count)) {
+    __builtin_prefetch(
+        table + ((home_of(keys[i].low) + 2) & mask));  // A search may run into the next line.
+  }
+  for (const size_t i : std::span(unsettled).first(unsettled_count)) {
+    if (is_small(keys[i])) {
+      numbers[i] = number_small(keys[i].low);
+      continue;
+    }
+    size_t position = home_of(keys[i].low);
+    while (table[position].number_plus_one != 0 && table[position].differs_from(keys[i])) {
+      position = (position + 1) & mask;
+    }
+    Slot& slot = table[position];
+    if (slot.number_plus_one == 0) {
+      slot = {keys[i].low, keys[i].high, static_cast<uint32_t>(++count_)};
+      ++used_slots_;
+    }
+    numbers[i] = slot.number_plus_one - 1;
+  }
 }
 
 // The new table fills from its start as the old one is given back, so the two never add up.
@@ -81,7 +92,7 @@ void PageNumbers::grow() {
     const auto part = old_slots.subspan(done, std::min(release_slots, old_slots.size()));
     for (const Slot& slot : part) {
       if (slot.number_plus_one == 0) continue;
-      size_t position = home_of(slot.low, capacity_bits_);
+      size_t position = home_of(slot.low);
       while (table[position].number_plus_one != 0) position = (position + 1) & mask;
       table[position] = slot;
     }

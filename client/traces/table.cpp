@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "client/traces/table_layout.hpp"
+#include "config/text.hpp"
 
 namespace shmlab {
 namespace {
@@ -81,6 +82,13 @@ PageKey key_of_word(std::string_view word, const CsvReader& csv, const TableLayo
   return key_of(word);
 }
 
+bool is_total(std::string_view label) {
+  if (label.size() < 5 || label.size() > 12 || label.front() <= '9') return false;
+  const std::string name = lower_case(label);
+  return name == "total" || name == "totals" || name == "total:" || name == "grand total" ||
+         name == "subtotal";
+}
+
 void read_row(const CsvReader& csv, const TableLayout& layout, const TableOptions& options,
               BlockWriter& block) {
   const std::vector<std::string_view>& fields = csv.fields();
@@ -92,6 +100,9 @@ void read_row(const CsvReader& csv, const TableLayout& layout, const TableOption
         fmt::format("the row has {} columns, where the table has {}", fields.size(),
                     width > layout.columns_max ? layout.columns_max : layout.columns_min));
   }
+  if (layout.column > 0 && is_total(fields.front())) {
+    throw csv.error("a row of totals is not a request; delete it");
+  }
   const std::string_view page = fields[layout.column];
   const std::optional<uint64_t> number = whole_number(page);
   block.add(number ? PageKey{*number} : key_of_word(page, csv, layout, options));
@@ -101,10 +112,11 @@ void read_row(const CsvReader& csv, const TableLayout& layout, const TableOption
 
 void read_table(CsvReader& csv, const TableOptions& options, BlockWriter& block, Notes& notes) {
   const TableLayout layout = layout_of(csv, options, notes);
-  const bool one_column = layout.columns_min == 1;
+  const bool bare_numbers = layout.numeric && layout.columns_min == 1;
   while (csv.next()) {
     read_row(csv, layout, options, block);
-    if (one_column && csv.line() >= layout.headings_end_line) read_bare_numbers(csv.input(), block);
+    if (bare_numbers && csv.line() >= layout.headings_end_line)
+      read_bare_numbers(csv.input(), block);
   }
 }
 

@@ -33,6 +33,13 @@ bool starts_as_number(std::string_view text) {
   return text.find_first_of(digits) == (text.find_first_of("+-") == 0 ? 1 : 0) && !has_blank(text);
 }
 
+bool is_missing_value(std::string_view text) {
+  constexpr std::array<std::string_view, 9> spellings = {"nan",  "inf", "infinity", "na",  "n/a",
+                                                         "null", "\\n", "none",     "#n/a"};
+  return std::ranges::count(spellings, lower_case(text)) > 0 ||
+         (text.starts_with('#') && text.ends_with('!'));
+}
+
 bool names_a_page(std::string_view text) {
   std::string name = lower_case(text);
   std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '#'; });
@@ -130,14 +137,14 @@ struct Found {
 
 Found find_named_column(const Rows& rows, const std::string& name, const TextInput& input) {
   const CsvRow* header = nullptr;
+  const size_t width = usual_width(rows);
   for (size_t i = 0; i < std::min(rows.size(), heading_rows_max); ++i) {
     const CsvRow& row = rows[i];
     if (row.column_named(name) && (!header || filled_count(row) > filled_count(*header))) {
       header = &row;
     }
-    const bool is_data = !is_short_title(row, usual_width(rows)) &&
-                         width_of(row.fields) == usual_width(rows) && is_figure(row.fields.front());
-    if (is_data || (header && width_of(header->fields) >= usual_width(rows))) break;
+    const bool is_request = width_of(row.fields) == width && is_figure(row.fields.front());
+    if (is_request || (header && width_of(header->fields) >= width)) break;
   }
   if (header == nullptr) {
     const CsvRow& likeliest = fullest_row(rows);
@@ -180,7 +187,7 @@ class HeadingTest {
 
   bool operator()(const CsvRow& row) const {
     const std::string_view page = cell(row, column_);
-    if (starts_as_number(page)) return false;
+    if (starts_as_number(page) || is_missing_value(page)) return false;
     if (is_guess()) return page.empty() || (!options_.words && stands_out(page));
     return std::ranges::none_of(figure_columns_,
                                 [&](size_t column) { return is_figure(cell(row, column)); });
@@ -208,10 +215,15 @@ class HeadingTest {
   std::vector<size_t> figure_columns_;
 };
 
-size_t count_headings(const Rows& rows, const HeadingTest& is_heading) {
+size_t count_headings(const Rows& rows, size_t column, const HeadingTest& is_heading) {
   const size_t width = usual_width(rows);
   size_t count = 0;
   for (size_t i = 0; i < std::min(rows.size(), heading_rows_max); ++i) {
+    // Below what is plainly the header, a word is a bad line.
+    if (count > 0 && width_of(rows[count - 1].fields) == width &&
+        names_a_page(cell(rows[count - 1], column)) && !names_a_page(cell(rows[i], column))) {
+      break;
+    }
     if (is_heading(rows[i])) {
       count = i + 1;
     } else if (!is_short_title(rows[i], width)) {
@@ -249,8 +261,11 @@ TableLayout layout_of(CsvReader& csv, const TableOptions& options, Notes& notes)
   TableLayout layout = {.column = found.column, .numeric = numeric_below(found.heading_count)};
   if (!named) {
     const HeadingTest is_heading(rows, layout.column, layout.numeric, options);
-    found.heading_count = count_headings(rows, is_heading);
-    for (size_t i = 0; i < found.heading_count && is_heading.is_guess(); ++i) {
+    found.heading_count = count_headings(rows, layout.column, is_heading);
+    // In one column, nothing tells a title and a header from a header and a bad line.
+    const bool doubtful = found.heading_count > 1 && usual_width(rows) == 1 &&
+                          !names_a_page(cell(rows[found.heading_count - 1], 0));
+    for (size_t i = 0; i < found.heading_count && (is_heading.is_guess() || doubtful); ++i) {
       notes.push_back(fmt::format("{}: line {}, {}, is taken as a heading and not as a page",
                                   csv.input().name(), rows[i].line, excerpt(join(rows[i].fields))));
     }

@@ -28,7 +28,7 @@ size_t width_of(const std::vector<Field>& fields) {
 // The LIRS traces have lines of one "*" as checkpoints.
 template <typename Field>
 bool is_marker(const std::vector<Field>& fields) {
-  return width_of(fields) == 1 && fields.front() == "*";
+  return fields.front().size() == 1 && fields.front()[0] == '*' && width_of(fields) == 1;
 }
 
 }  // namespace shmlab
