@@ -21,6 +21,7 @@ class TraceCursor {
         requests_(requests),
         relation_(relation),
         position_(position),
+        hand_(pool.replacement.clock().control().hand),
         once_(sharing.once),
         alone_(sharing.client_count == 1),
         stretch_(alone_ ? requests.size()
@@ -36,6 +37,7 @@ class TraceCursor {
 
  private:
   static constexpr size_t stretch_max = 64;  // Keeps the counter's line out of the measurement.
+  static constexpr size_t ahead = 8;
 
   PageTag tag_at(size_t index) const { return page_tag(relation_, requests_[index]); }
 
@@ -49,19 +51,36 @@ class TraceCursor {
   }
 
   // Only for a lone client: among several it would change the contention that is being measured.
-  void prefetch() const {
-    constexpr size_t ahead = 4;
+  // A lookup misses the cache three times in a row, so each step is started further ahead.
+  void prefetch() {
     if (next_ + 3 * ahead >= end_) return;
-    const BufferMapping& mapping = pool_.mapping;
-    cpu::prefetch(mapping.bucket_address(PageKey(tag_at(next_ + 3 * ahead))));
-    cpu::prefetch(mapping.first_entry_address(PageKey(tag_at(next_ + 2 * ahead))));
-    cpu::prefetch(&pool_.descriptors[mapping.guess(PageKey(tag_at(next_ + ahead)))]);
+    pool_.mapping.with_table([&](const auto& table) {
+      cpu::prefetch(table.bucket_address(PageKey(tag_at(next_ + 3 * ahead))));
+      cpu::prefetch(table.first_entry_address(PageKey(tag_at(next_ + 2 * ahead))));
+      cpu::prefetch(&pool_.descriptors[table.guess(PageKey(tag_at(next_ + ahead)))]);
+      if (next_ % ahead == 0) prefetch_victims(table);
+    });
+  }
+
+  // The same for the entries that the next evictions will delete.
+  void prefetch_victims(const auto& table) {
+    const Descriptors& descriptors = pool_.descriptors;
+    const BufferId hand = hand_.peek();
+    if (hand < last_hand_ || hand > last_hand_ + 4 * ahead) last_hand_ = hand;
+    for (; last_hand_ < hand && last_hand_ + 8 * ahead < descriptors.size(); ++last_hand_) {
+      const auto key = [&](size_t lead) { return PageKey(descriptors[last_hand_ + lead].tag.peek()); };
+      cpu::prefetch(&descriptors[last_hand_ + 8 * ahead]);
+      cpu::prefetch(table.bucket_address(key(5 * ahead)));
+      cpu::prefetch(table.first_entry_address(key(2 * ahead)));
+    }
   }
 
   const BufferPool& pool_;
   std::span<const uint32_t> requests_;
   Relation relation_;
   cpu::Atomic<uint64_t>& position_;
+  const cpu::Atomic<uint32_t>& hand_;
+  BufferId last_hand_ = 0;
   bool once_;
   bool alone_;
   size_t stretch_;

@@ -76,7 +76,7 @@ std::optional<BufferState> Descriptors::claim(Client& client, BufferId buffer,
   return state;
 }
 
-Examined Descriptors::examine(Client& client, BufferId buffer) const {
+[[gnu::flatten]] Examined Descriptors::examine(Client& client, BufferId buffer) const {
   const BufferState state = lock(client, buffer);
   if (pin_count(client, buffer, state) != 0) {
     unlock(client, buffer, state);

@@ -7,6 +7,8 @@
 namespace shmlab {
 
 class BufferMapping {
+ public:
+  // Calls `operation` with the table as its own type.
   template <typename Operation>
   [[gnu::always_inline]] decltype(auto) with_table(Operation operation) const {
     return MappingRegistry::visit(
@@ -15,7 +17,6 @@ class BufferMapping {
         });
   }
 
- public:
   explicit BufferMapping(Layout& layout);
 
   // Without locks, what find() and insert() return may have changed its page since.
@@ -43,18 +44,10 @@ class BufferMapping {
     with_table([&](const auto& table) { table.erase(client, key); });
   }
 
-  // The three steps of a lookup, for a caller that prefetches. They take no lock.
-  const void* bucket_address(PageKey key) const {
-    return with_table([=](const auto& table) { return table.bucket_address(key); });
-  }
-  const void* first_entry_address(PageKey key) const {
-    return with_table([=](const auto& table) { return table.first_entry_address(key); });
-  }
-  BufferId guess(PageKey key) const {
-    return with_table([=](const auto& table) { return table.guess(key); });
-  }
-
   // The supervisor's.
+  void prefetch_bucket(PageKey key) const {
+    __builtin_prefetch(with_table([=](const auto& table) { return table.bucket_address(key); }));
+  }
   void initialise() const { table_->initialise(); }
   void install(PageKey key, BufferId buffer) const { table_->install(key, buffer); }
   void check_at_rest(const Descriptors& descriptors, Violations& violations) const;

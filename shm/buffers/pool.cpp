@@ -43,7 +43,7 @@ void BufferPool::install(std::span<const Resident> residents) const {
   constexpr size_t ahead = 16;
   for (BufferId buffer = 0; buffer < residents.size(); ++buffer) {
     if (buffer + ahead < residents.size()) {
-      __builtin_prefetch(mapping.bucket_address(PageKey(residents[buffer + ahead].tag)));
+      mapping.prefetch_bucket(PageKey(residents[buffer + ahead].tag));
     }
     descriptors.install(buffer, residents[buffer]);
     mapping.install(PageKey(residents[buffer].tag), buffer);

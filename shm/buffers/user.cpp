@@ -15,7 +15,7 @@ constexpr Nanoseconds request_ns = 20;
 
 }  // namespace
 
-BufferId BufferUser::read(PageTag tag, BufferRing* ring) {
+[[gnu::flatten]] BufferId BufferUser::read(PageTag tag, BufferRing* ring) {
   const PageKey key(tag);
   cpu::account(request_ns);
   Pinned pinned = try_to_pin(key, ring);
@@ -43,7 +43,7 @@ BufferUser::Pinned BufferUser::try_to_pin(PageKey key, BufferRing* ring) {
 
 // Without mapping locks, an entry and its buffer's tag disagree while another process is between
 // the two. That is a wait for this one page, and is charged to the table.
-BufferUser::Pinned BufferUser::pin_after_races(PageKey key, BufferRing* ring) {
+[[gnu::noinline]] BufferUser::Pinned BufferUser::pin_after_races(PageKey key, BufferRing* ring) {
   while (true) {
     client.stats_of(LockId(pool.statistics.mapping)).acquires.add(1);
     {
@@ -76,7 +76,7 @@ BufferUser::Pinned BufferUser::pin_mapped(PageTag tag, BufferId buffer, uint32_t
 
 // A pin on a tagged buffer holds its tag still, so the second test is the one that counts. The
 // first keeps stray pins from spoiling the eviction that is being waited for.
-BufferUser::Pinned BufferUser::pin_unlocked(PageTag tag, BufferId buffer, uint32_t usage_limit) {
+[[gnu::noinline]] BufferUser::Pinned BufferUser::pin_unlocked(PageTag tag, BufferId buffer, uint32_t usage_limit) {
   if (descriptors.tag(buffer) != tag) return {};
   const BufferState state = descriptors.pin(client, buffer, usage_limit);
   remember_pin(buffer);
@@ -93,7 +93,7 @@ void BufferUser::pin_and_unlock(BufferId buffer, BufferState state) {
   remember_pin(buffer);
 }
 
-void BufferUser::unpin(BufferId buffer) {
+[[gnu::flatten, gnu::noinline]] void BufferUser::unpin(BufferId buffer) {
   PrivatePin* pin = private_pin(buffer);
   ensure(pin != nullptr, "unpinned a buffer that it had not pinned");
   if (--pin->count > 0) return;
@@ -126,7 +126,7 @@ Victim BufferUser::take_victim(BufferRing* ring) {
 }
 
 // Waiting for the lock could deadlock: its holder may want one that the caller already has.
-bool BufferUser::clean_victim(BufferId buffer) {
+[[gnu::noinline]] bool BufferUser::clean_victim(BufferId buffer) {
   if (!descriptors.content_lock(buffer).try_acquire(client, Mode::shared)) return false;
   flush(buffer, Writer::backend);
   unlock(buffer);

@@ -17,7 +17,7 @@ void spend_io_time(Client& client, EventId event, Nanoseconds time) {
   }
 }
 
-bool BufferUser::start_io(BufferId buffer, Io io, BufferState busy) {
+[[gnu::flatten]] bool BufferUser::start_io(BufferId buffer, Io io, BufferState busy) {
   BufferState state = descriptors.lock(client, buffer);
   while ((state & busy) != 0) {
     descriptors.unlock(client, buffer, state);
@@ -29,7 +29,7 @@ bool BufferUser::start_io(BufferId buffer, Io io, BufferState busy) {
   return needed;
 }
 
-void BufferUser::wait_io(BufferId buffer, BufferState busy) {
+[[gnu::noinline]] void BufferUser::wait_io(BufferId buffer, BufferState busy) {
   descriptors.io_condition(buffer).wait_until(client, pool.statistics.io_wait, [&] {
     const BufferState state = descriptors.lock(client, buffer);
     descriptors.unlock(client, buffer, state);
@@ -51,7 +51,7 @@ void BufferUser::finish_io(BufferId buffer, Io io) {
   descriptors.io_condition(buffer).broadcast(client);
 }
 
-void BufferUser::read_in(BufferId buffer, PageTag tag) {
+[[gnu::flatten]] void BufferUser::read_in(BufferId buffer, PageTag tag) {
   client.count(pool.statistics.misses);
   spend_io_time(client, pool.statistics.read, io_times.read);
   cpu::Plain<PageTag>& contents = descriptors[buffer].contents;

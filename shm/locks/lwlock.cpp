@@ -25,11 +25,11 @@ Shape shape_of(const Settings& strategies) {
 
 }  // namespace
 
-void LwLock::acquire(Client& client, Mode mode) const {
+[[gnu::flatten]] void LwLock::acquire(Client& client, Mode mode) const {
   with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { acquire_as<S>(client, mode); });
 }
 
-void LwLock::release(Client& client) const {
+[[gnu::flatten]] void LwLock::release(Client& client) const {
   with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { release_as<S>(client); });
 }
 

@@ -7,7 +7,7 @@
 namespace shmlab {
 
 struct VictimFirstAlloc {
-  [[gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
+  [[gnu::flatten, gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
                                                        BufferRing* ring) {
     const BufferMapping& mapping = user.pool.mapping;
     Client& client = user.client;

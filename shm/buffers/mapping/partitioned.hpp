@@ -56,7 +56,8 @@ class PartitionedMapping final : public MappingTable {
   const void* first_entry_address(PageKey key) const { return &first_entry(key); }
   BufferId guess(PageKey key) const {
     const MappingEntry& first = first_entry(key);
-    return (first.tag.peek() == key.tag ? first : entries_[first.next.peek()]).buffer.peek();
+    cpu::prefetch(&entries_[first.next.peek()]);
+    return first.buffer.peek();
   }
 
   void initialise() const override { entries_.initialise(); }
