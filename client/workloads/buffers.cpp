@@ -56,7 +56,8 @@ class BuffersWorkload : public PoolWorkload {
 
  private:
   template <typename NextPage>
-  [[gnu::flatten]] void make_requests(BufferUser& user, const Process& process, NextPage next_page) const {
+  [[gnu::flatten]] void make_requests(BufferUser& user, const Process& process,
+                                      NextPage next_page) const {
     std::optional<BufferRing> ring;
     if (ring_kind_) ring.emplace(*ring_kind_, pool_.size());
     PageTag previous = PageTag::none;

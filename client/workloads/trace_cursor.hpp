@@ -68,7 +68,9 @@ class TraceCursor {
     const BufferId hand = hand_.peek();
     if (hand < last_hand_ || hand > last_hand_ + 4 * ahead) last_hand_ = hand;
     for (; last_hand_ < hand && last_hand_ + 8 * ahead < descriptors.size(); ++last_hand_) {
-      const auto key = [&](size_t lead) { return PageKey(descriptors[last_hand_ + lead].tag.peek()); };
+      const auto key = [&](size_t lead) {
+        return PageKey(descriptors[last_hand_ + lead].tag.peek());
+      };
       cpu::prefetch(&descriptors[last_hand_ + 8 * ahead]);
       cpu::prefetch(table.bucket_address(key(5 * ahead)));
       cpu::prefetch(table.first_entry_address(key(2 * ahead)));

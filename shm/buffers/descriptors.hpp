@@ -33,11 +33,12 @@ class Descriptors {
   template <typename Operation>
   [[gnu::always_inline]] decltype(auto) with_header(Client& client, BufferId buffer,
                                                     Operation operation) const {
-    const BufferHeader header = {client, (*this)[buffer].state, header_lock(buffer), cas_retries_,
-                                 pin_slots_};
+    // Built in each case apart, so that it stays in registers unless that strategy passes it on.
     return HeaderRegistry::visit(
-        strategy_, [&]<typename S>(std::type_identity<S>)
-                       __attribute__((always_inline)) { return operation(S{}, header); });
+        strategy_, [&]<typename S>(std::type_identity<S>) __attribute__((always_inline)) {
+          return operation(S{}, BufferHeader{client, (*this)[buffer].state, header_lock(buffer),
+                                             cas_retries_, pin_slots_});
+        });
   }
 
  public:

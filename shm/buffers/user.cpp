@@ -76,7 +76,8 @@ BufferUser::Pinned BufferUser::pin_mapped(PageTag tag, BufferId buffer, uint32_t
 
 // A pin on a tagged buffer holds its tag still, so the second test is the one that counts. The
 // first keeps stray pins from spoiling the eviction that is being waited for.
-[[gnu::noinline]] BufferUser::Pinned BufferUser::pin_unlocked(PageTag tag, BufferId buffer, uint32_t usage_limit) {
+[[gnu::noinline]] BufferUser::Pinned BufferUser::pin_unlocked(PageTag tag, BufferId buffer,
+                                                              uint32_t usage_limit) {
   if (descriptors.tag(buffer) != tag) return {};
   const BufferState state = descriptors.pin(client, buffer, usage_limit);
   remember_pin(buffer);

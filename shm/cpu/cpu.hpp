@@ -28,7 +28,8 @@ class Observed {
   // Relaxed: an observer needs each word whole, not in any order.
   T get() const { return __atomic_load_n(&value_, __ATOMIC_RELAXED); }
   void set(T value) { __atomic_store_n(&value_, value, __ATOMIC_RELAXED); }
-  void add(T amount) { set(static_cast<T>(get() + amount)); }  // For the one writer.
+  // For the one writer.
+  [[gnu::always_inline]] void add(T amount) { set(static_cast<T>(get() + amount)); }
 
  private:
   T value_;

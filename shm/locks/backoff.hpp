@@ -59,18 +59,25 @@ T spin_for(const Wait& wait, const cpu::Atomic<T>& word, Done done,
   }
 }
 
+template <typename T>
+[[gnu::noinline]] void await_clear_bit(Client& client, LockId lock_in_mode,
+                                       const cpu::Atomic<T>& state, T bit, cpu::Site site) {
+  Backoff backoff(client, lock_in_mode);
+  backoff.until(
+      state, [bit](T value) { return (value & bit) == 0; }, site);
+}
+
 // Sets a lock bit in a state word, as for a wait list or a buffer header. Returns the old state.
 template <typename T>
-T lock_bit(Client& client, LockId lock_in_mode, cpu::Atomic<T>& state, T bit,
-           cpu::Site site = cpu::Site::current()) {
-  T before = state.fetch_or(bit, cpu::seq_cst, site);
-  while ((before & bit) != 0) {
-    Backoff(client, lock_in_mode)
-        .until(
-            state, [bit](T value) { return (value & bit) == 0; }, site);
-    before = state.fetch_or(bit, cpu::seq_cst, site);
+[[gnu::always_inline]] inline T lock_bit(Client& client, LockId lock_in_mode, cpu::Atomic<T>& state,
+                                         T bit, cpu::Site site = cpu::Site::current()) {
+  while (true) {
+    const T before = state.fetch_or(bit, cpu::seq_cst, site);
+    if ((before & bit) == 0) [[likely]] {
+      return before;
+    }
+    await_clear_bit(client, lock_in_mode, state, bit, site);
   }
-  return before;
 }
 
 }  // namespace shmlab

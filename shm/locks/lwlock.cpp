@@ -25,11 +25,11 @@ Shape shape_of(const Settings& strategies) {
 
 }  // namespace
 
-[[gnu::flatten]] void LwLock::acquire(Client& client, Mode mode) const {
+void LwLock::acquire(Client& client, Mode mode) const {
   with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { acquire_as<S>(client, mode); });
 }
 
-[[gnu::flatten]] void LwLock::release(Client& client) const {
+void LwLock::release(Client& client) const {
   with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { release_as<S>(client); });
 }
 

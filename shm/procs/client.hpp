@@ -55,7 +55,7 @@ class Client {
   // Sleeps until the clock reads `time`. Returns false, at once, when the run is over.
   bool sleep_until(Nanoseconds time);
 
-  void count(CounterId id, uint64_t amount = 1) const {
+  [[gnu::always_inline]] void count(CounterId id, uint64_t amount = 1) const {
     stats_->counters[static_cast<size_t>(id)].add(amount);
   }
   // These two ignore what happens outside the measured window.
@@ -67,14 +67,14 @@ class Client {
   EventStats& stats_of(LockId lock) const { return stats_->events[lock.event()]; }
 
   // The list of held locks, which tells the daemon what a dead or stalled process held.
-  void note_held(LockId lock_in_mode) const {
+  [[gnu::always_inline]] void note_held(LockId lock_in_mode) const {
     const uint32_t count = stats_->held_count.get();
     ensure(count < ProcStats::held_max, "too many locks held");
     stats_->held[count].set(lock_in_mode.bits());
     stats_->held_count.set(count + 1);
   }
   // Takes the newest entry for the lock off the list, and returns the mode in which it was held.
-  Mode note_released(LockId lock) const {
+  [[gnu::always_inline]] Mode note_released(LockId lock) const {
     const uint32_t last = stats_->held_count.get() - 1;
     if (last < ProcStats::held_max) [[likely]] {
       const LockId newest = LockId::from_bits(stats_->held[last].get());

@@ -8,7 +8,7 @@ namespace shmlab {
 
 struct TwoLocksAlloc {
   [[gnu::flatten, gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
-                                                       BufferRing* ring) {
+                                                                     BufferRing* ring) {
     const BufferMapping& mapping = user.pool.mapping;
     Client& client = user.client;
     const uint32_t partition = mapping.partition_of(key);

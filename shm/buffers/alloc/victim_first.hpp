@@ -8,7 +8,7 @@ namespace shmlab {
 
 struct VictimFirstAlloc {
   [[gnu::flatten, gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
-                                                       BufferRing* ring) {
+                                                                     BufferRing* ring) {
     const BufferMapping& mapping = user.pool.mapping;
     Client& client = user.client;
     const BufferId buffer = take_empty_buffer(user, ring);

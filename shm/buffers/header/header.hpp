@@ -48,7 +48,7 @@ struct PinsInState {
     return before;
   }
 
-  static void pin_and_unlock(const BufferHeader& header, BufferState state) {
+  [[gnu::always_inline]] static void pin_and_unlock(const BufferHeader& header, BufferState state) {
     Strategy::unlock(header, state + buffer_state::one_pin);
   }
 

@@ -28,7 +28,7 @@ struct AtomicProtocol {
 
   void initialise() { state.init(release_ok); }
 
-  void acquire(Client& client, LockId id, Mode mode) {
+  [[gnu::always_inline]] void acquire(Client& client, LockId id, Mode mode) {
     if (!variant().attempt(client, id, mode)) wait_and_acquire(client, id, mode);
   }
 
@@ -41,7 +41,7 @@ struct AtomicProtocol {
            queue_and_sleep(client, id, Mode::exclusive, Mode::until_free);
   }
 
-  void release(Client& client, LockId id, Mode mode) {
+  [[gnu::always_inline]] void release(Client& client, LockId id, Mode mode) {
     const uint32_t left = state.fetch_sub(grant_of(mode)) - grant_of(mode);
     if ((left & (has_waiters | release_ok | holders)) == (has_waiters | release_ok)) {
       wake_waiters(client, id);
@@ -65,7 +65,7 @@ struct AtomicProtocol {
   // Otherwise `has_waiters` is cleared only by a later wake-up that finds nobody.
   static constexpr bool clears_has_waiters_early = true;
 
-  bool attempt(Client& client, LockId id, Mode mode) {
+  [[gnu::always_inline]] bool attempt(Client& client, LockId id, Mode mode) {
     const uint32_t conflicts = mode == Mode::shared ? exclusive : holders;
     uint32_t seen = state.load(cpu::relaxed);  // Relaxed: the CAS confirms it.
     while (true) {
