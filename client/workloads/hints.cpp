@@ -18,6 +18,7 @@ class HintsWorkload : public Workload {
  public:
   explicit HintsWorkload(const RunContext& context)
       : settings_(context.settings),
+        segment_(context.segment),
         pace_(context.pace),
         writes_(Chance::percent(settings_.number("writes"))),
         table_(context.layout, context.segment.part<BufferPages>(), size_of(context),
@@ -59,6 +60,11 @@ class HintsWorkload : public Workload {
     const double tail = static_cast<double>(ending_->tail.get()) / second;
     if (tail < trial.seconds) trial.seconds -= tail;
     flush_plan_.waits.summarise(trial);
+    // The table stays in the pool, so most of what the pool counts never happens.
+    for (const Catalog::Entry& counter : segment_.catalog().counters()) {
+      const bool is_idle = counter.owner == BufferPool::name && trial.metrics[counter.name] == 0;
+      if (is_idle) trial.metrics.erase(counter.name);
+    }
     if (table_.size.is_written && flush_plan_.depth < settings_.count("io-depth")) {
       trial.warnings.push_back(
           fmt::format("hints '{}' has one private buffer, so it keeps one write in flight whatever "
@@ -95,6 +101,7 @@ class HintsWorkload : public Workload {
   }
 
   const Settings& settings_;
+  const Segment& segment_;
   Pace pace_;
   Chance writes_;
   HintTable table_;

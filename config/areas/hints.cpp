@@ -57,7 +57,7 @@ std::vector<Setting> hints_settings() {
 
 void hints_defaults(Draft& draft) {
   // With the check itself, a hinted tuple then takes the 22ns that it does in PostgreSQL 18.
-  draft.suggest("think", "20ns");
+  draft.suggest("think", "15ns");
   draft.suggest("pages", "256");
   draft.suggest("pattern", "scan");
   draft.suggest("write-time", "100us");

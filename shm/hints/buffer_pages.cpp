@@ -7,6 +7,10 @@ namespace shmlab {
 BufferPages::BufferPages(Segment& segment)
     : pool(segment.part<BufferPool>()),
       strategy(segment.settings().choice("hints")),
+      header_has_lock_bit(HeaderRegistry::visit(
+          segment.settings().choice("header"),
+          []<typename S>(std::type_identity<S>) { return !S::has_spinlock; })),
+      header_lock(segment.catalog().lock("BufferHeader")),
       setting_hints(segment.catalog().wait_event("SettingHints")),
       room(segment.standing() ? pool.size() / 2 : pool.size()),
       room_taken(segment.layout().one<cpu::Atomic<uint32_t>>("BufferPagesTaken")),

@@ -12,13 +12,12 @@ class BufferPages : public Part {
   explicit BufferPages(Segment& segment);
 
   HeapPage& page(BufferId buffer) const { return pages_.get<HeapPage>(buffer); }
-  template <typename PerBuffer>
-  PerBuffer& state(BufferId buffer) const {
-    return states_.get<PerBuffer>(buffer);
-  }
+  std::byte* record(BufferId buffer) const { return states_.at(buffer); }
 
   const BufferPool& pool;
   const uint8_t strategy;
+  const bool header_has_lock_bit;
+  const EventId header_lock;
   const EventId setting_hints;  // Names the flag in the list of what a process holds.
   // Tables stay pinned, so on a daemon they may take only half of the pool between them.
   const uint32_t room;

@@ -89,20 +89,15 @@ bool Flusher::write_batch() {
   return true;
 }
 
-bool Flusher::pin_if_dirty(PinnedPage& page) const {
-  const auto needs_write = [](BufferState state) {
-    return (state & (dirty | io_in_progress)) == dirty;
-  };
-  // Relaxed: a page that is missed now is seen on the next lap.
-  if (!needs_write(user_.descriptors.read_state(page.buffer, cpu::relaxed))) return false;
-  user_.pin_and_unlock(page.buffer, user_.descriptors.lock(user_.client, page.buffer));
-  return true;
-}
-
 // False if the page must wait for the next batch.
 bool Flusher::add_to_batch(uint32_t block) {
-  PinnedPage page = {&user_, &table_.pages, table_.buffer(block)};
-  if (!pin_if_dirty(page)) return true;
+  const BufferId buffer = table_.buffer(block);
+  // Relaxed: a page that is missed now is seen on the next lap.
+  const BufferState state = user_.descriptors.read_state(buffer, cpu::relaxed);
+  if ((state & (dirty | io_in_progress)) != dirty) return true;
+  user_.pin_and_unlock(buffer, user_.descriptors.lock(user_.client, buffer));
+  PinnedPage page(user_, table_.pages, buffer);
+
   const FlushWaits::Began began = FlushWaits::begin(user_.client);
   HeapPage* source = take_source(page);
   if (source == nullptr) {

@@ -46,7 +46,6 @@ class Flusher {
  private:
   bool wanted() const;
   bool write_batch();
-  bool pin_if_dirty(PinnedPage& page) const;
   bool add_to_batch(uint32_t block);
   HeapPage* take_source(const PinnedPage& page) const;
   void prepare(PinnedPage& page, uint32_t block, HeapPage& source) const;

@@ -7,12 +7,15 @@
 namespace shmlab {
 
 struct PinnedPage {
-  BufferUser* user;
-  const BufferPages* pages;
+  PinnedPage() = default;
+  PinnedPage(BufferUser& own_user, const BufferPages& buffer_pages, BufferId pinned_buffer);
+
+  BufferUser* user = nullptr;
+  const BufferPages* pages = nullptr;
   BufferId buffer = no_buffer;
-  // For strategies to note what the process holds.
-  Mode mode = Mode::none;
-  BufferState locked_state = 0;
+  cpu::Atomic<BufferState>* state = nullptr;
+  std::byte* own_record = nullptr;  // The strategy's `PerBuffer`, if it has one.
+  Mode mode = Mode::none;           // For a strategy that needs to know what it holds.
 
   Client& client() const { return user->client; }
   const Descriptors& descriptors() const { return user->descriptors; }
@@ -26,6 +29,53 @@ struct PinnedPage {
   enum class Start : uint8_t { started, not_needed, setting_hints };
   // Sets IO_IN_PROGRESS. Never waits: a page that another process is writing is not needed.
   Start try_start_write() const;
+
+  // The header's operations, for use once a tuple. Going through Descriptors costs several times
+  // the atomic instruction that is being measured, so the first attempt is made on the bare word.
+
+  template <typename Change>
+  [[gnu::always_inline]] BufferState update_state(Change change) const {
+    if (has_lock_bit_) [[likely]] {
+      BufferState seen = state->load(cpu::acquire);  // Acquire: a refusal may rest on it alone.
+      if ((seen & buffer_state::locked) == 0) [[likely]] {
+        const std::optional<BufferState> wanted = change(seen);
+        if (!wanted || state->compare_exchange(seen, *wanted)) return seen;
+      }
+    }
+    return update_slowly(change);
+  }
+
+  // The holder may not change the state.
+  [[gnu::always_inline]] BufferState lock_header() {
+    if (has_lock_bit_) [[likely]] {
+      locked_state_ = state->fetch_or(buffer_state::locked);
+      locked_bare_ = (locked_state_ & buffer_state::locked) == 0;
+    }
+    if (!locked_bare_) [[unlikely]] {
+      return lock_slowly();
+    }
+    header_acquires_->add(1);
+    return locked_state_;
+  }
+  [[gnu::always_inline]] void unlock_header() const {
+    if (!locked_bare_) [[unlikely]] {
+      return unlock_slowly();
+    }
+    state->store(locked_state_, cpu::release);  // Publishes the hint to the header's next holder.
+  }
+
+ private:
+  template <typename Change>
+  [[gnu::noinline]] BufferState update_slowly(Change change) const {
+    return descriptors().update(client(), buffer, change);
+  }
+  BufferState lock_slowly();
+  void unlock_slowly() const;
+
+  bool has_lock_bit_ = false;
+  bool locked_bare_ = false;
+  BufferState locked_state_ = 0;
+  cpu::Observed<uint64_t>* header_acquires_ = nullptr;
 };
 
 }  // namespace shmlab

@@ -93,7 +93,7 @@ void Scanner::check(uint32_t first_slot, uint32_t end_slot) {
   }
   if (locks) Strategy::unlock(page_);
 
-  const Client& client = page_.client();
+  const Client& client = user_.client;
   client.count(plan_.hints_set, tally.set);
   client.count(plan_.hints_skipped, tally.skipped);
   client.count(plan_.hints_deferred, tally.deferred);
@@ -103,12 +103,12 @@ void Scanner::check(uint32_t first_slot, uint32_t end_slot) {
 void Scanner::move_to(uint32_t block) {
   unpin();
   block_ = block;
-  page_.buffer = page_.user->read(table_.tag(block));
+  page_ = PinnedPage(user_, table_.pages, user_.read(table_.tag(block)));
   ensure(page_.buffer == table_.buffer(block), "a pinned page moved to another buffer");
   contents_ = &page_.contents();
 
   cpu::Observed<uint8_t>& round = table_.round(block);
-  if (page_.client().random.draw(plan_.unhinted)) round.add(1);
+  if (user_.client.random.draw(plan_.unhinted)) round.add(1);
   round_ = round.get();
   if (!by_page()) return;
   HintsRegistry::visit(table_.pages.strategy, [&]<typename S>(std::type_identity<S>) {
@@ -117,7 +117,7 @@ void Scanner::move_to(uint32_t block) {
 }
 
 void Scanner::unpin() {
-  if (page_.buffer != no_buffer) page_.user->unpin(std::exchange(page_.buffer, no_buffer));
+  if (page_.buffer != no_buffer) user_.unpin(std::exchange(page_.buffer, no_buffer));
 }
 
 bool Scanner::check_singly(uint32_t slot) {
@@ -135,7 +135,7 @@ void Scanner::update(uint32_t slot) {
     change_row(tuple);
     S::unlock(page_);
   });
-  page_.client().count(plan_.updates);
+  user_.client.count(plan_.updates);
 }
 
 // The transaction ends, and the version that it leaves dead is pruned, before the page is unlocked.

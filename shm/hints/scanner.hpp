@@ -26,7 +26,7 @@ struct ScanPlan {
 class Scanner {
  public:
   Scanner(const HintTable& table, const ScanPlan& plan, BufferUser& user)
-      : table_(table), plan_(plan), page_{&user, &table.pages} {}
+      : table_(table), plan_(plan), user_(user) {}
 
   // Pins this page in place of the last. A scan of whole pages checks all of its tuples now.
   void move_to(uint32_t block);
@@ -68,6 +68,7 @@ class Scanner {
 
   const HintTable& table_;
   const ScanPlan& plan_;
+  BufferUser& user_;
   PinnedPage page_;
   HeapPage* contents_ = nullptr;
   uint32_t block_ = 0;

@@ -48,7 +48,7 @@ void HintTable::load(BufferUser& user) const {
   const uint32_t taken = pages.room_taken->fetch_add(size.pages);
   if (taken + size.pages > pages.room) fail("no-unpinned-buffers", "{}", no_room(taken));
   for (uint32_t block = 0; block < size.pages; ++block) {
-    const PinnedPage page = {&user, &pages, user.read(tag(block))};
+    const PinnedPage page(user, pages, user.read(tag(block)));
     buffers_[block] = page.buffer;
     format_page(page.contents(), block, size.rows);
     page.mark_dirty();

@@ -66,7 +66,7 @@ class SharedPage : Host {
       Client& client = clients_.emplace_back(
           Client::Setup{procs, number, settings_, 1, segment_.background_phase(), *this});
       BufferUser& user = users_.emplace_back(pages.pool, client, IoTimes{});
-      *page = {&user, &pages, user.read(page_tag(Relation::first_hints, 0))};
+      *page = {user, pages, user.read(page_tag(Relation::first_hints, 0))};
     }
     flusher.mark_dirty();
   }

@@ -17,10 +17,10 @@ struct FlagHints : HintDefaults {
   };
   static constexpr std::string_view region = "BufferHintFlag";
 
-  static bool begin_hints(PinnedPage& page) {
+  [[gnu::always_inline]] static bool begin_hints(PinnedPage& page) {
     constexpr BufferState busy = buffer_state::io_in_progress | buffer_state::setting_hints;
-    const BufferState before = page.descriptors().update(
-        page.client(), page.buffer, [](BufferState state) -> std::optional<BufferState> {
+    const BufferState before =
+        page.update_state([](BufferState state) -> std::optional<BufferState> {
           if ((state & busy) != 0) return std::nullopt;
           return state | buffer_state::setting_hints;
         });
@@ -29,16 +29,16 @@ struct FlagHints : HintDefaults {
     return true;
   }
 
-  static void end_hints(PinnedPage& page) {
+  [[gnu::always_inline]] static void end_hints(PinnedPage& page) {
     using namespace buffer_state;
     page.mark_dirty_for_hint();
-    const BufferState before = page.descriptors().update(
-        page.client(), page.buffer, [](BufferState state) { return state & ~setting_hints; });
+    const BufferState before =
+        page.update_state([](BufferState state) { return state & ~setting_hints; });
     page.client().note_released(flag_id(page));
     ensure((before & setting_hints) != 0, "two processes held SETTING_HINTS at once");
     ensure((before & io_in_progress) == 0, "a write began while SETTING_HINTS was held");
     if (waiting_flushers(page).load() != 0) [[unlikely]] {
-      page.descriptors().io_condition(page.buffer).broadcast(page.client());
+      wake_flushers(page);
     }
   }
 
@@ -53,11 +53,14 @@ struct FlagHints : HintDefaults {
   }
 
  private:
+  [[gnu::noinline]] static void wake_flushers(const PinnedPage& page) {
+    page.descriptors().io_condition(page.buffer).broadcast(page.client());
+  }
   static LockId flag_id(const PinnedPage& page) {
     return LockId(page.pages->setting_hints, page.buffer);
   }
   static cpu::Atomic<uint32_t>& waiting_flushers(const PinnedPage& page) {
-    return page.pages->state<PerBuffer>(page.buffer).waiting_flushers;
+    return reinterpret_cast<PerBuffer*>(page.own_record)->waiting_flushers;
   }
 };
 

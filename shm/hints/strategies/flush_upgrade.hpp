@@ -9,7 +9,7 @@ namespace shmlab {
 
 struct FlushUpgradeHints : HintDefaults {
   static bool begin_hints(PinnedPage& page) {
-    return (page.descriptors().read_state(page.buffer) & buffer_state::io_in_progress) == 0;
+    return (page.state->load() & buffer_state::io_in_progress) == 0;
   }
 
   static bool start_write(PinnedPage& page) {

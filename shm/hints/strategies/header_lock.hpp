@@ -7,16 +7,15 @@
 namespace shmlab {
 
 struct HeaderLockHints : HintDefaults {
-  static bool begin_hints(PinnedPage& page) {
-    page.locked_state = page.descriptors().lock(page.client(), page.buffer);
-    if ((page.locked_state & buffer_state::io_in_progress) == 0) return true;
-    page.descriptors().unlock(page.client(), page.buffer, page.locked_state);
+  [[gnu::always_inline]] static bool begin_hints(PinnedPage& page) {
+    if ((page.lock_header() & buffer_state::io_in_progress) == 0) return true;
+    page.unlock_header();
     return false;
   }
 
   // Dirtying may write WAL in PostgreSQL, so it cannot be part of the unlock.
-  static void end_hints(PinnedPage& page) {
-    page.descriptors().unlock(page.client(), page.buffer, page.locked_state);
+  [[gnu::always_inline]] static void end_hints(PinnedPage& page) {
+    page.unlock_header();
     page.mark_dirty_for_hint();
   }
 };

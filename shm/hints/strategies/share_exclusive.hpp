@@ -23,9 +23,13 @@ struct ShareExclusiveHints : HintDefaults {
 
   // The stronger mode is kept until the page is unlocked.
   static bool begin_hints(PinnedPage& page) {
-    if (page.mode == Mode::share_exclusive) return true;
+    return page.mode == Mode::share_exclusive || try_upgrade(page);
+  }
+
+ private:
+  static bool try_upgrade(PinnedPage& page) {
     ensure(page.mode == Mode::shared, "set a hint without the content lock");
-    if (!page.pages->state<PerBuffer>(page.buffer).try_upgrade()) return false;
+    if (!reinterpret_cast<PerBuffer*>(page.own_record)->try_upgrade()) return false;
     page.mode = Mode::share_exclusive;
     const LockId id = handle(page).id;
     page.client().note_released(id);
@@ -33,10 +37,8 @@ struct ShareExclusiveHints : HintDefaults {
     return true;
   }
 
- private:
   static LwLock handle(const PinnedPage& page) {
-    return {reinterpret_cast<std::byte*>(&page.pages->state<PerBuffer>(page.buffer)),
-            page.descriptors().content_lock(page.buffer).id};
+    return {page.own_record, page.descriptors().content_lock(page.buffer).id};
   }
 };
 
