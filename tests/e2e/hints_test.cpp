@@ -1,4 +1,6 @@
 // The `hints` workload in real processes. Its own invariants do most of the checking.
+#include <fmt/format.h>
+
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
