@@ -5,7 +5,7 @@
 namespace shmlab {
 namespace {
 
-// A sample costs some 50 ns, so this keeps sampling to a quarter of a percent.
+// A sample costs some 100 ns, so this keeps sampling to half a percent.
 constexpr double sample_period_ns = 20 * microsecond;
 constexpr double sample_gap_max = 8192;
 
@@ -40,7 +40,7 @@ bool Pacer::next_slowly() {
 
   const bool sampled = pace_.gap_ns != 0 || done >= next_sampled_op_;
   countdown_ = sampled ? 1 : std::min(next_sampled_op_, ops_end_) - done;
-  if (sampled && pace_.gap_ns == 0) sample_began_ = cpu::now() + cpu::clock_cost();
+  if (sampled && pace_.gap_ns == 0) sample_began_ = cpu::exact_now() + cpu::clock_cost();
   return true;
 }
 
@@ -54,7 +54,7 @@ bool Pacer::wait_until_due() {
 }
 
 void Pacer::end_sample() {
-  const Nanoseconds now = cpu::now();
+  const Nanoseconds now = cpu::exact_now();
   client_.record(pace_.latency, now - sample_began_, sample_weight_);
   sample_began_ = not_sampling;
   if (pace_.gap_ns != 0) return;

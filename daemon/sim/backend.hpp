@@ -64,6 +64,7 @@ inline void sleep_for(Nanoseconds time, Site site) { current_cpu->sleep_for(time
 inline void compute(Nanoseconds time) { current_cpu->compute(time); }
 inline void account(Nanoseconds time) { current_cpu->compute(time); }
 inline Nanoseconds now() { return current_cpu->now(); }
+inline Nanoseconds exact_now() { return now(); }
 inline Nanoseconds clock_cost() { return 0; }
 inline uint32_t current_node() { return current_cpu->current_node(); }
 

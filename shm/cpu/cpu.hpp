@@ -181,7 +181,10 @@ inline void account(Nanoseconds time) { backend::account(time); }
 
 // A clock that all processes of a segment share.
 inline Nanoseconds now() { return backend::now(); }
-// What two adjacent readings of it differ by.
+// The same, but the CPU may not overlap the reading with the work on either side. Without that, an
+// interval of under a microsecond comes out too short.
+inline Nanoseconds exact_now() { return backend::exact_now(); }
+// What two adjacent exact readings differ by.
 inline Nanoseconds clock_cost() { return backend::clock_cost(); }
 
 // The socket (NUMA node) that the caller is running on at the moment.

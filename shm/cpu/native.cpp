@@ -71,7 +71,7 @@ Calibration calibrate() {
   const Reading start = read_both_clocks();
   const double step_ticks = typical_ticks([] { run_steps(steps); }) / steps;
   const double reading_ticks = typical_ticks([] {
-                                 for (int i = 1; i < readings; ++i) ticks();
+                                 for (int i = 0; i < readings; ++i) exact_now();
                                }) /
                                readings;
   const Reading end = read_both_clocks();
@@ -81,6 +81,13 @@ Calibration calibrate() {
           .ns_per_tick = ns_per_tick,
           .steps_per_ns = 1 / (step_ticks * ns_per_tick),
           .clock_cost = static_cast<Nanoseconds>(reading_ticks * ns_per_tick)};
+}
+
+[[gnu::noinline]] Nanoseconds exact_now() {
+  drain_pipeline();
+  const Nanoseconds time = now();
+  drain_pipeline();
+  return time;
 }
 
 void compute(Nanoseconds time) {

@@ -59,12 +59,14 @@ inline void prefetch(const void* shared) { __builtin_prefetch(shared); }
 
 #if defined(__x86_64__)
 inline void pause(Site /*site*/) { __builtin_ia32_pause(); }
+inline void drain_pipeline() { __builtin_ia32_lfence(); }
 inline uint64_t ticks() { return __builtin_ia32_rdtsc(); }
 // The builtin gives a read prefetch unless the whole build targets a newer CPU.
 inline void prefetch_for_write(const void* shared) { asm("prefetchw %a0" : : "p"(shared)); }
 #elif defined(__aarch64__)
 inline void pause(Site /*site*/) { asm volatile("isb"); }
 inline void prefetch_for_write(const void* shared) { __builtin_prefetch(shared, 1); }
+inline void drain_pipeline() { asm volatile("isb" : : : "memory"); }
 inline uint64_t ticks() {
   uint64_t count = 0;
   asm volatile("mrs %0, cntvct_el0" : "=r"(count));
@@ -92,6 +94,7 @@ inline Nanoseconds now() {
   const auto elapsed = static_cast<int64_t>(ticks() - calibration.tick_origin);
   return static_cast<Nanoseconds>(static_cast<double>(elapsed) * calibration.ns_per_tick);
 }
+Nanoseconds exact_now();
 inline Nanoseconds clock_cost() { return calibration.clock_cost; }
 
 WaitResult wait(const uint32_t* word, uint32_t expected, Nanoseconds timeout, Site site);

@@ -17,7 +17,7 @@ class FlushWaits {
     Phase phase;
   };
   static Began begin(const Client& client) {
-    return {cpu::now() + cpu::clock_cost(), client.phase().peek()};
+    return {cpu::exact_now() + cpu::clock_cost(), client.phase().peek()};
   }
   // `cut_short`: the scanners stopped meanwhile.
   void end(const Client& client, uint32_t flusher, Began began, bool cut_short) const;
