@@ -17,6 +17,7 @@ toml = dependency('tomlplusplus')
 libuv = dependency('libuv')
 numa = dependency('numa')
 libarchive = dependency('libarchive')
+zlib = dependency('zlib')
 cli11 = dependency('CLI11')
 boost_context = dependency('boost', modules: ['context'], include_type: 'system')
 threads = dependency('threads')
@@ -61,4 +62,8 @@ if get_option('tests')
     executable(name, suite['sources'], dependencies: [support, suite['dependencies']],
                override_options: suite['options'], build_by_default: false)
   endforeach
+endif
+
+if get_option('fuzz')
+  subdir('tests/fuzz')
 endif

@@ -4,40 +4,52 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "config/descriptor.hpp"
 #include "config/text.hpp"
 
 namespace shmlab {
 
+// zlib undoes gzip and passes anything else on to libarchive, whose own gzip reader ignores the
+// checksum and so would take a damaged file for a sound one.
 struct InputFile::Source {
-  // Counts the bytes itself, since libarchive forgets its position when opening fails.
   static la_ssize_t read_block(archive* reader, void* self, const void** block) {
     Source& source = *static_cast<Source*>(self);
-    const ssize_t bytes = read(source.file.get(), source.block.data(), source.block.size());
-    if (bytes < 0) {
-      source.read_errno = errno;
-      archive_set_error(reader, errno, "read failed");
+    const int bytes = gzread(source.file.get(), source.block.data(), source.block.size());
+    source.read_errno = errno;
+    source.bytes_read += static_cast<uint64_t>(std::max(bytes, 0));
+    gzerror(source.file.get(), &source.zlib_status);
+    if (source.zlib_status != Z_OK) {
+      archive_set_error(reader, EIO, "bad gzip stream");
       return ARCHIVE_FATAL;
     }
-    source.bytes_read += static_cast<uint64_t>(bytes);
     *block = source.block.data();
     return bytes;
   }
 
   UserError failure(const std::string& name) const {
-    if (read_errno != 0) return UserError("cannot read {}: {}", name, std::strerror(read_errno));
+    if (zlib_status == Z_ERRNO)
+      return UserError("cannot read {}: {}", name, std::strerror(read_errno));
+    if (zlib_status != Z_OK) {
+      return UserError("{}: the compressed data is {}, after byte {} of its contents", name,
+                       zlib_status == Z_BUF_ERROR ? "cut short" : "damaged", bytes_read);
+    }
     const char* const cause = archive_error_string(reader.get());
     return UserError("{}: the compressed data is cut short or damaged, by byte {} ({})", name,
                      bytes_read, cause != nullptr ? cause : "truncated input");
   }
 
-  Descriptor file;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file{nullptr, gzclose};
+  uint64_t file_bytes = 0;                 // Of a regular file.
   std::array<char, 192 * kilobyte> block;  // Stays in the second-level cache.
-  uint64_t bytes_read = 0;
+  uint64_t bytes_read = 0;  // libarchive forgets its own position when opening fails.
+  int zlib_status = Z_OK;
   int read_errno = 0;
   bool ended = false;
   std::unique_ptr<archive, int (*)(archive*)> reader{archive_read_new(), archive_read_free};
@@ -45,12 +57,14 @@ struct InputFile::Source {
 
 InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : path), source_(new Source) {
-  source_->file = Descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                         : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const int fd = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  source_->file.reset(gzdopen(fd, "r"));
   if (!source_->file) throw UserError("cannot read {}: {}", name_, std::strerror(errno));
+  struct stat about = {};
+  if (fstat(fd, &about) == 0 && S_ISREG(about.st_mode)) source_->file_bytes = about.st_size;
 
   archive* const reader = source_->reader.get();
-  archive_read_support_filter_gzip(reader);
   archive_read_support_filter_xz(reader);
   archive_read_support_filter_zstd(reader);
   archive_read_support_format_raw(reader);
@@ -69,10 +83,9 @@ InputFile::InputFile(const std::string& path)
 InputFile::~InputFile() = default;
 
 uint64_t InputFile::size_if_known() const {
-  struct stat status = {};
-  const bool plain = archive_filter_count(source_->reader.get()) == 1;
-  if (!plain || fstat(source_->file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
-  return static_cast<uint64_t>(status.st_size);
+  const bool plain =
+      gzdirect(source_->file.get()) != 0 && archive_filter_count(source_->reader.get()) == 1;
+  return plain ? source_->file_bytes : 0;
 }
 
 std::string_view InputFile::next_block() {

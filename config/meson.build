@@ -26,10 +26,10 @@ config_sources = files(
 # These read traces of many gigabytes.
 input_sources = files('csv.cpp', 'input_file.cpp')
 input = static_library('input', input_sources, include_directories: root,
-                       dependencies: [fmt, libarchive])
+                       dependencies: [fmt, libarchive, zlib])
 
 # Nothing else here is on a measured path, and less optimisation halves the time to compile it.
-config_deps = [cli11, fmt, json, toml, xxhash, libarchive]
+config_deps = [cli11, fmt, json, toml, xxhash, libarchive, zlib]
 config = declare_dependency(
   link_with: static_library('config', config_sources, strategy_table, link_whole: input,
                             override_options: ['optimization=1'],

@@ -12,6 +12,7 @@ unit_sources = files(
   'unit/buffers_test.cpp',
   'unit/measuring_test.cpp',
   'unit/settings_test.cpp',
+  'unit/traces_test.cpp',
   'unit/units_test.cpp',
 )
 
@@ -26,6 +27,7 @@ e2e_sources = files(
   'e2e/hints_test.cpp',
   'e2e/locks_test.cpp',
   'e2e/simulator_test.cpp',
+  'e2e/traces_test.cpp',
 )
 
 bench_sources = files(
@@ -35,6 +37,7 @@ bench_sources = files(
   'bench/pinned.cpp',
   'bench/soak_bench.cpp',
   'bench/target.cpp',
+  'bench/trace_bench.cpp',
 )
 
 suites = {

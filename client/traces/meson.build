@@ -11,6 +11,5 @@ trace_sources = files(
   'waldump.cpp',
 )
 
-traces = declare_dependency(
-  link_with: static_library('traces', trace_sources, dependencies: [config]),
-  dependencies: [config, native_link])
+trace_library = static_library('traces', trace_sources, dependencies: config)
+traces = declare_dependency(link_with: trace_library, dependencies: [config, native_link])
