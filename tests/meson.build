@@ -26,6 +26,7 @@ e2e_sources = files(
   'e2e/faults_test.cpp',
   'e2e/hints_test.cpp',
   'e2e/locks_test.cpp',
+  'e2e/notify_test.cpp',
   'e2e/simulator_test.cpp',
   'e2e/traces_test.cpp',
 )
@@ -34,6 +35,7 @@ bench_sources = files(
   'bench/buffers_bench.cpp',
   'bench/hints_bench.cpp',
   'bench/lock_bench.cpp',
+  'bench/notify_bench.cpp',
   'bench/pinned.cpp',
   'bench/soak_bench.cpp',
   'bench/target.cpp',

@@ -94,8 +94,10 @@ TEST_CASE("commit time is spent under the commit lock", "[notify]") {
 TEST_CASE("a stuck listener fills the queue, is named, and loses nothing", "[notify]") {
   const std::string strategy = GENERATE(from_range(all("notify")));
   CAPTURE(strategy);
-  const Json point = notify("--clients 1 --ops 100 --databases 1 --stuck 1 --payload 4000"
-                            " --queue-pages 8 --notify " + strategy);
+  const Json point = notify(
+      "--clients 1 --ops 100 --databases 1 --stuck 1 --payload 4000"
+      " --queue-pages 8 --notify " +
+      strategy);
   CHECK(metric(point, "sent") == 15);  // Seven pages of two, and the entry that turns the last.
   CHECK(metric(point, "failed") == 85);
   CHECK(metric(point, "delivered") == 30);
@@ -143,12 +145,12 @@ TEST_CASE("two runs share a daemon's queue, and a third finds it empty", "[notif
 }
 
 TEST_CASE("impossible notify settings are refused by name", "[notify]") {
-  const auto [arguments, cause] = GENERATE(table<std::string, std::string>(
-      {{"--payload 8000", "payload"},
-       {"--stuck 9", "stuck"},
-       {"--queue-pages 1", "queue-pages"},
-       {"--databases 100 --max-backends 100", "max-backends"},
-       {"--databases 16384 --listeners 16384", "max-backends"}}));
+  const auto [arguments, cause] = GENERATE(
+      table<std::string, std::string>({{"--payload 8000", "payload"},
+                                       {"--stuck 9", "stuck"},
+                                       {"--queue-pages 1", "queue-pages"},
+                                       {"--databases 100 --max-backends 100", "max-backends"},
+                                       {"--databases 16384 --listeners 16384", "max-backends"}}));
   const Outcome outcome = shell("shmlab run notify " + arguments);
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, Catch::Contains(cause));
