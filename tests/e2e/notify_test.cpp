@@ -98,9 +98,9 @@ TEST_CASE("a stuck listener fills the queue, is named, and loses nothing", "[not
       "--clients 1 --ops 100 --databases 1 --stuck 1 --payload 4000"
       " --queue-pages 8 --notify " +
       strategy);
-  CHECK(metric(point, "sent") == 15);  // Seven pages of two, and the entry that turns the last.
-  CHECK(metric(point, "failed") == 85);
-  CHECK(metric(point, "delivered") == 30);
+  CHECK(metric(point, "sent") == 14);  // Seven pages of two: the eighth is kept for the head.
+  CHECK(metric(point, "failed") == 86);
+  CHECK(metric(point, "delivered") == 28);
   CHECK(metric(point, "half_full_warnings") == 1);
   CHECK_THAT(warnings(point), Catch::Contains("queue was full") &&
                                   Catch::Contains("listener 0 of database 0, which is stuck"));
