@@ -113,11 +113,9 @@ int Launcher::live(const Process& process) const {
   prctl(PR_SET_TIMERSLACK, 1);  // By default every timed sleep would be 50 us too long.
   prefault(segment_.layout());
   prefault(run_.layout());
+  prefault(run_.histograms(process).data(), run_.histograms(process).size_bytes());
   // In a crowd each client reads little of the trace, and mapping it all would dwarf the run.
-  if (niceness_ == 0 && !in_background) {
-    prefault(input_.data(), input_.size());
-    prefault(run_.histograms(process).data(), run_.histograms(process).size_bytes());
-  }
+  if (niceness_ == 0 && !in_background) prefault(input_.data(), input_.size());
   if (in_background) run_.stats(process).state.set(ProcState::ready);
 
   NativeHost host(run_.settings(), process, seed_);
