@@ -34,11 +34,13 @@ class Pages {
   Pages(Layout& layout, uint32_t capacity)
       : lock_(layout, "NotifySLRU"),
         free_(layout.one<FreeFrames>("NotifyFreeFrames")),
-        frame_of_(layout.array<cpu::Plain<uint32_t>>("NotifyPageTable", capacity, Paging::sparse)),
-        frames_(layout.array<Frame>("NotifyPage", capacity, Paging::sparse)) {}
+        frame_of_(layout.array<cpu::Plain<uint32_t>>("NotifyPageTable", capacity)),
+        usual_frames_(layout.array<Frame>("NotifyPage", std::min(capacity, usual_frames_max))),
+        spare_frames_(layout.array<Frame>("NotifySparePage", capacity - usual_frames_.size(),
+                                          Paging::sparse)) {}
 
   LwLock lock() const { return lock_[0]; }
-  uint64_t capacity() const { return frames_.size(); }
+  uint64_t capacity() const { return frame_of_.size(); }
 
   // Zeroed memory already has page 0 in frame 0.
   void initialise() const {
@@ -47,7 +49,7 @@ class Pages {
   }
 
   Frame& find(uint64_t page) const {
-    Frame& frame = frames_[frame_of_[page % capacity()].get()];
+    Frame& frame = frame_at(frame_of_[page % capacity()].get());
     if (frame.page.get() != page) fail("notify-queue", "page {} is needed but was deleted", page);
     return frame;
   }
@@ -55,13 +57,13 @@ class Pages {
   void add(uint64_t page) const {
     uint32_t index = free_->first.get();
     if (index != no_frame) {
-      free_->first.set(frames_[index].next_free.get());
+      free_->first.set(frame_at(index).next_free.get());
     } else {
       index = free_->first_untouched.get();
       if (index == capacity()) fail("notify-queue", "page {} would replace one in use", page);
       free_->first_untouched.set(index + 1);
     }
-    Frame& frame = frames_[index];
+    Frame& frame = frame_at(index);
     cpu::touch(frame.bytes.data(), frame.bytes.size(), cpu::Access::write);
     frame.bytes.fill(0);
     frame.page.set(page);
@@ -72,10 +74,13 @@ class Pages {
     Frame& frame = find(page);
     frame.page.set(no_page);
     frame.next_free.set(free_->first.get());
-    free_->first.set(static_cast<uint32_t>(&frame - frames_.begin()));
+    free_->first.set(frame_of_[page % capacity()].get());
   }
 
  private:
+  // Enough while listeners keep up. They are mapped in advance, since a page fault would cost a
+  // listener more than the wake-up that is being measured.
+  static constexpr uint32_t usual_frames_max = 64;
   static constexpr uint32_t no_frame = UINT32_MAX;
   static constexpr uint64_t no_page = UINT64_MAX;
 
@@ -85,10 +90,16 @@ class Pages {
     SHMLAB_FIELDS(first, first_untouched)
   };
 
+  Frame& frame_at(uint32_t index) const {
+    return index < usual_frames_max ? usual_frames_[index]
+                                    : spare_frames_[index - usual_frames_max];
+  }
+
   LwLocks lock_;
   FreeFrames* free_;
   Array<cpu::Plain<uint32_t>> frame_of_;  // By page number, modulo the capacity.
-  Array<Frame> frames_;
+  Array<Frame> usual_frames_;
+  Array<Frame> spare_frames_;
 };
 
 }  // namespace shmlab::notify
