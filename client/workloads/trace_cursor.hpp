@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "shm/buffers/pool.hpp"
 
@@ -31,15 +32,13 @@ class TraceCursor {
   // PageTag::none at the end.
   PageTag next() {
     if (next_ == end_ && !take_stretch()) return PageTag::none;
-    if (alone_) prefetch();
-    return tag_at(next_++);
+    if (alone_ && next_ % batch == 0) prefetch_batch();
+    return page_tag(relation_, requests_[next_++]);
   }
 
  private:
   static constexpr size_t stretch_max = 64;  // Keeps the counter's line out of the measurement.
-  static constexpr size_t ahead = 8;
-
-  PageTag tag_at(size_t index) const { return page_tag(relation_, requests_[index]); }
+  static constexpr size_t batch = 16;
 
   bool take_stretch() {
     const size_t stretch_count = (requests_.size() + stretch_ - 1) / stretch_;
@@ -51,14 +50,21 @@ class TraceCursor {
   }
 
   // Only for a lone client: among several it would change the contention that is being measured.
-  // A lookup misses the cache three times in a row, so each step is started further ahead.
-  void prefetch() {
-    if (next_ + 3 * ahead >= end_) return;
+  // A lookup misses the cache up to four times in a row, so each step is started a batch earlier
+  // than the next. In batches the misses overlap; between locked instructions they would not.
+  [[gnu::noinline]] void prefetch_batch() {
+    if (next_ + 5 * batch > end_) return;
     pool_.mapping.with_table([&](const auto& table) {
-      cpu::prefetch(table.bucket_address(PageKey(tag_at(next_ + 3 * ahead))));
-      cpu::prefetch(table.first_entry_address(PageKey(tag_at(next_ + 2 * ahead))));
-      cpu::prefetch(&pool_.descriptors[table.guess(PageKey(tag_at(next_ + ahead)))]);
-      if (next_ % ahead == 0) prefetch_victims(table);
+      const auto for_batch = [&](size_t lead, auto address_for) {
+        for (const uint32_t page : requests_.subspan(next_ + lead * batch, batch)) {
+          cpu::prefetch_for_write(address_for(PageKey(page_tag(relation_, page))));
+        }
+      };
+      for_batch(1, [&](PageKey key) { return &pool_.descriptors[table.likely_buffer(key)]; });
+      for_batch(2, [&](PageKey key) { return table.likely_entry_address(key); });
+      for_batch(3, [&](PageKey key) { return table.first_entry_address(key); });
+      for_batch(4, [&](PageKey key) { return table.bucket_address(key); });
+      prefetch_victims(table);
     });
   }
 
@@ -66,14 +72,14 @@ class TraceCursor {
   void prefetch_victims(const auto& table) {
     const Descriptors& descriptors = pool_.descriptors;
     const BufferId hand = hand_.peek();
-    if (hand < last_hand_ || hand > last_hand_ + 4 * ahead) last_hand_ = hand;
-    for (; last_hand_ < hand && last_hand_ + 8 * ahead < descriptors.size(); ++last_hand_) {
-      const auto key = [&](size_t lead) {
-        return PageKey(descriptors[last_hand_ + lead].tag.peek());
-      };
-      cpu::prefetch(&descriptors[last_hand_ + 8 * ahead]);
-      cpu::prefetch(table.bucket_address(key(5 * ahead)));
-      cpu::prefetch(table.first_entry_address(key(2 * ahead)));
+    const BufferId from = std::exchange(last_hand_, hand);
+    if (hand - from > 8 * batch || hand + 12 * batch >= descriptors.size()) return;
+    for (BufferId buffer = from; buffer < hand; ++buffer) {
+      const auto key = [&](size_t lead) { return PageKey(descriptors[buffer + lead].tag.peek()); };
+      cpu::prefetch_for_write(&descriptors[buffer + 12 * batch]);
+      cpu::prefetch_for_write(table.bucket_address(key(8 * batch)));
+      cpu::prefetch_for_write(table.first_entry_address(key(5 * batch)));
+      cpu::prefetch_for_write(table.likely_entry_address(key(2 * batch)));
     }
   }
 

@@ -13,6 +13,17 @@ decltype(auto) with_strategy(const LwLock& lock, const Client& client, Operation
   });
 }
 
+// Each strategy has a function of its own, so that none pays for saving another's registers.
+template <typename S>
+[[gnu::noinline]] void acquire_with(const LwLock& lock, Client& client, Mode mode) {
+  lock.acquire_as<S>(client, mode);
+}
+
+template <typename S>
+[[gnu::noinline]] void release_with(const LwLock& lock, Client& client) {
+  lock.release_as<S>(client);
+}
+
 template <typename S>
 Shape shape_of(const Settings& strategies) {
   Shape shape = strategy_shape<S>();
@@ -26,11 +37,12 @@ Shape shape_of(const Settings& strategies) {
 }  // namespace
 
 void LwLock::acquire(Client& client, Mode mode) const {
-  with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { acquire_as<S>(client, mode); });
+  with_strategy(*this, client,
+                [&]<typename S>(S& /*lock*/) { acquire_with<S>(*this, client, mode); });
 }
 
 void LwLock::release(Client& client) const {
-  with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { release_as<S>(client); });
+  with_strategy(*this, client, [&]<typename S>(S& /*lock*/) { release_with<S>(*this, client); });
 }
 
 bool LwLock::try_acquire(Client& client, Mode mode) const {

@@ -3,10 +3,20 @@
 #include "shm/registry/spinlock.hpp"
 
 namespace shmlab {
+namespace {
+
+// Each strategy has a function of its own, so that none pays for saving another's registers.
+template <typename S>
+[[gnu::noinline]] void acquire_with(const SpinLock& lock, Client& client) {
+  lock.acquire_as<S>(client);
+}
+
+}  // namespace
 
 void SpinLock::acquire(Client& client) const {
-  SpinlockRegistry::visit(client.spinlock_strategy,
-                          [&]<typename S>(std::type_identity<S>) { acquire_as<S>(client); });
+  SpinlockRegistry::visit(client.spinlock_strategy, [&]<typename S>(std::type_identity<S>) {
+    acquire_with<S>(*this, client);
+  });
 }
 
 void SpinLock::release(Client& client) const {

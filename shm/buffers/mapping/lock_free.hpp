@@ -69,7 +69,8 @@ class LockFreeMapping final : public MappingTable {
 
   const void* bucket_address(PageKey key) const { return &buckets_[bucket_of(key)]; }
   const void* first_entry_address(PageKey key) const { return &entries_[first_in_bucket(key)]; }
-  BufferId guess(PageKey key) const { return owner_of(std::max(first_in_bucket(key), 1U)); }
+  const void* likely_entry_address(PageKey key) const { return first_entry_address(key); }
+  BufferId likely_buffer(PageKey key) const { return owner_of(std::max(first_in_bucket(key), 1U)); }
 
   void install(PageKey key, BufferId buffer) const override {
     cpu::Atomic<Link>* from = &buckets_[bucket_of(key)];

@@ -13,12 +13,16 @@ class PartitionedMapping final : public MappingTable {
   static constexpr bool has_locks = true;
 
   explicit PartitionedMapping(Layout& layout)
-      : MappingTable(capacity(layout)),
+      : MappingTable(2 * capacity(layout)),
+        bucket_bits_(std::countr_zero(bucket_count())),
         locks_(layout, "BufferMapping", layout.strategies().count("partitions")),
         buckets_(layout.array<cpu::Plain<EntryId>>("MappingBucket", bucket_count())),
         entries_(layout, capacity(layout)) {}
 
-  uint32_t partition_of(PageKey key) const { return bucket_of(key) % locks_.size(); }
+  // Any number of partitions, without a division.
+  uint32_t partition_of(PageKey key) const {
+    return static_cast<uint32_t>(uint64_t{bucket_of(key)} * locks_.size() >> bucket_bits_);
+  }
 
   void lock(Client& client, uint32_t partition, Mode mode) const {
     if (mode == Mode::exclusive) {
@@ -53,12 +57,9 @@ class PartitionedMapping final : public MappingTable {
   }
 
   const void* bucket_address(PageKey key) const { return &buckets_[bucket_of(key)]; }
-  const void* first_entry_address(PageKey key) const { return &first_entry(key); }
-  BufferId guess(PageKey key) const {
-    const MappingEntry& first = first_entry(key);
-    cpu::prefetch(&entries_[first.next.peek()]);
-    return first.buffer.peek();
-  }
+  const void* first_entry_address(PageKey key) const { return &entries_[first_entry(key)]; }
+  const void* likely_entry_address(PageKey key) const { return &likely_entry(key); }
+  BufferId likely_buffer(PageKey key) const { return likely_entry(key).buffer.peek(); }
 
   void initialise() const override { entries_.initialise(); }
 
@@ -104,10 +105,17 @@ class PartitionedMapping final : public MappingTable {
     }
   }
 
-  const MappingEntry& first_entry(PageKey key) const {
-    return entries_[buckets_[bucket_of(key)].peek()];
+  EntryId first_entry(PageKey key) const { return buckets_[bucket_of(key)].peek(); }
+
+  // The first of the chain or the second. A mask picks it, since a branch would often be
+  // mispredicted.
+  const MappingEntry& likely_entry(PageKey key) const {
+    const EntryId first = first_entry(key);
+    const EntryId passed = 0 - static_cast<EntryId>(entries_[first].tag.peek() != key.tag);
+    return entries_[(first & ~passed) | (entries_[first].next.peek() & passed)];
   }
 
+  int bucket_bits_;
   LwLocks locks_;
   Array<cpu::Plain<EntryId>> buckets_;
   EntryLists entries_;
