@@ -49,6 +49,16 @@ std::vector<std::string> spelt_out(std::vector<std::string> words) {
   return words;
 }
 
+std::string shell_quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("-_,./=:%+", c) != nullptr;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
 }  // namespace
 
 bool Arguments::has(std::string_view name) const {
@@ -66,6 +76,8 @@ std::string Arguments::text(std::string_view name) const {
 
 Arguments parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
+  arguments.line = basename(argv[0]);
+  for (int i = 1; i < argc; ++i) arguments.line += " " + shell_quoted(argv[i]);
   CLI::App app;
   app.set_help_flag();
   app.add_flag("-h,--help", arguments.help);

@@ -12,6 +12,7 @@ namespace shmlab {
 struct Arguments {
   std::vector<std::string> words;  // What is not a flag.
   std::vector<Given> flags;        // In order. Of a repeated flag, only the last is kept.
+  std::string line;                // All of it, quoted for a shell.
   bool help = false;
   bool version = false;
 

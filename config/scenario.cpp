@@ -221,10 +221,10 @@ Axis make_axis(const std::string& name, const std::vector<std::string>& texts,
   return axis;
 }
 
-std::vector<std::string> study_names() {
+std::vector<std::string> data_file_names(std::string_view kind) {
   std::vector<std::string> names;
   std::error_code ignored;
-  for (const auto& file : fs::directory_iterator(data_folder("studies"), ignored)) {
+  for (const auto& file : fs::directory_iterator(data_folder(kind), ignored)) {
     if (file.path().extension() == ".toml") names.push_back(file.path().stem());
   }
   std::ranges::sort(names);
@@ -236,7 +236,7 @@ Scenario load_scenario(const std::string& what) {
   if (lookup_workload(name) != nullptr) {
     return {.experiments = {{.workload = name, .steps = {{.workload = name}}}}};
   }
-  std::vector<std::string> names = study_names();
+  std::vector<std::string> names = data_file_names("studies");
   if (std::ranges::count(names, name) != 0) {
     return read_scenario(data_folder("studies") + "/" + name + ".toml", name);
   }

@@ -59,7 +59,8 @@ struct Scenario {
   std::vector<Experiment> experiments;
 };
 
-std::vector<std::string> study_names();
+// The built-in "studies" or "machines".
+std::vector<std::string> data_file_names(std::string_view kind);
 
 // `what` is a workload, a study or a file. Throws UserError.
 Scenario load_scenario(const std::string& what);

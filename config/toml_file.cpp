@@ -4,6 +4,7 @@
 #include <set>
 
 #include "config/input_file.hpp"
+#include "config/limits.hpp"
 #include "config/text.hpp"
 
 namespace shmlab {
@@ -21,7 +22,7 @@ std::string_view line_of(std::string_view text, size_t number) {
 }  // namespace
 
 toml::table read_toml_file(const std::string& path) {
-  const std::string text = read_text_file(path, 4 * megabyte);
+  const std::string text = read_text_file(path, toml_bytes_max);
   // toml++ recurses on each part of a dotted key, with no limit of its own.
   size_t dots = 0;
   for (const char c : text) {

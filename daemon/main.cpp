@@ -1,3 +1,4 @@
+#include "client/report/reference.hpp"
 #include "config/flags.hpp"
 #include "config/protocol.hpp"
 #include "config/scenario.hpp"
@@ -6,14 +7,42 @@
 namespace shmlab {
 namespace {
 
+bool takes(const Setting& setting) {
+  return setting.scope == Scope::segment || setting.name == "postgres" || setting.name == "socket";
+}
+
+std::string help() {
+  Document document;
+  document.preformatted("usage: shmlabd [FILE] [--SETTING VALUE]...");
+  document.paragraph(
+      "Maps a shared-memory segment and serves it to 'shmlab attach', in the foreground, until "
+      "'shmlab stop' or Ctrl-C. FILE is a TOML file of the same settings, which flags override.");
+  add_flag_help(document, takes);
+  return as_text(document);
+}
+
 int daemon_main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "--private") return serve_private();
   const Arguments arguments = parse_arguments(argc, argv);
+  if (arguments.help || arguments.version) {
+    fmt::print("{}", arguments.help ? help() : "shmlabd " SHMLAB_VERSION "\n");
+    return 0;
+  }
+  for (const Given& flag : arguments.flags) {
+    const Setting& setting = setting_named(flag.name);
+    if (setting.scope == Scope::command && !takes(setting)) {
+      throw UserError("--{} has no effect on a daemon", flag.name);
+    }
+  }
   if (arguments.words.size() > 1) throw UserError("unexpected word '{}'", arguments.words[1]);
   std::vector<Given> given;
   if (!arguments.words.empty()) given = load_daemon_file(arguments.words[0]);
   given.insert(given.end(), arguments.flags.begin(), arguments.flags.end());
-  return serve_standing(resolve_segment(given), arguments.text("socket"));
+  std::string socket;
+  for (const Given& entry : given) {
+    if (entry.name == "socket") socket = entry.text;
+  }
+  return serve_standing(resolve_segment(given), socket);
 }
 
 }  // namespace

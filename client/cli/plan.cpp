@@ -7,6 +7,7 @@
 
 #include "config/errors.hpp"
 #include "config/flags.hpp"
+#include "config/limits.hpp"
 #include "config/text.hpp"
 
 namespace shmlab {

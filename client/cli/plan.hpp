@@ -9,8 +9,6 @@
 
 namespace shmlab {
 
-constexpr size_t points_max = 100'000;
-
 struct PlannedPoint {
   Settings settings;
   size_t experiment;

@@ -169,11 +169,11 @@ Json figure_of(const Published& figure) {
   return figure.value ? number(*figure.value) : Json(figure.text);
 }
 
-void add_scenario_fields(Json& json, const PlannedPoint& point) {
+void add_scenario_fields(Json& json, const PlannedPoint& point, bool errored) {
   json["experiment"] = point.experiment;
   if (!point.label.empty()) json["label"] = point.label;
   if (point.label != point.step->label) return;
-  if (point.step->wrong) json["wrong"] = true;
+  if (point.step->wrong && !errored) json["wrong"] = true;
   for (const Published& figure : point.step->published) {
     const auto matches = [&](const Given& where) {
       return point.settings.text(where.name) == where.text;
@@ -200,8 +200,14 @@ Json describe_point(const Measured& point, const Settings& baseline) {
   json["warnings"] = warnings_of(point);
   for (const Trial* trial : trials)
     json["trials"].push_back(describe_trial(*trial, trials.size() > 1));
+  int64_t processes = 0;
+  for (const Role& role : settings.roles())
+    processes += role.kind == RoleKind::idle ? 0 : role.count;
+  json["processes"] = processes;
   json["position"] = point.position;
-  add_scenario_fields(json, *point.planned);
+  // A wrong step may break an invariant, but that excuses no failure to run it.
+  add_scenario_fields(json, *point.planned,
+                      std::ranges::count(last.violations, "error", &Violation::kind) != 0);
   if (Json patch = grouping_of(settings, baseline); !patch.empty()) json["grouped_as"] = patch;
   for (const Strategy& strategy : all_strategies()) {
     if (!strategy.correct && settings.has(strategy.setting) &&
@@ -249,8 +255,10 @@ std::string fingerprint(const std::vector<PlannedPoint>& plan) {
 }  // namespace
 
 Json make_result(const Scenario& scenario, const std::vector<PlannedPoint>& plan,
-                 std::vector<Measured> measured, const Shard& shard) {
-  Json result = {{"format", 1}, {"host", describe_host()}};
+                 std::vector<Measured> measured, const Shard& shard,
+                 const std::string& command_line) {
+  Json result = {{"format", 1}, {"host", describe_host()}, {"command", command_line}};
+  result.get_ref<Json::object_t&>().reserve(16);  // Growing would copy every point.
   if (!scenario.name.empty()) {
     result["scenario"] = {{"name", scenario.name},
                           {"title", scenario.title},
@@ -258,7 +266,9 @@ Json make_result(const Scenario& scenario, const std::vector<PlannedPoint>& plan
                           {"source", scenario.source}};
   }
   if (shard.count > 1) {
-    result["shard"] = {{"number", shard.number}, {"count", shard.count}, {"of", fingerprint(plan)}};
+    result["shard"] = {{"numbers", Json::array({shard.number})},
+                       {"count", shard.count},
+                       {"of", fingerprint(plan)}};
   }
   for (const Experiment& experiment : scenario.experiments) {
     result["experiments"].push_back(describe_experiment(experiment));

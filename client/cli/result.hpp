@@ -7,6 +7,7 @@ namespace shmlab {
 
 // Has no verdicts yet. Points without trials are left out.
 Json make_result(const Scenario& scenario, const std::vector<PlannedPoint>& plan,
-                 std::vector<Measured> measured, const Shard& shard);
+                 std::vector<Measured> measured, const Shard& shard,
+                 const std::string& command_line);
 
 }  // namespace shmlab

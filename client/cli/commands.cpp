@@ -1,0 +1,126 @@
+#include "client/cli/commands.hpp"
+
+#include <algorithm>
+
+#include "client/cli/output.hpp"
+#include "client/report/reference.hpp"
+#include "config/errors.hpp"
+#include "config/text.hpp"
+
+namespace shmlab {
+namespace {
+
+Document overview() {
+  Document help;
+  help.paragraph(
+      "shmlab measures, predicts and checks contention in PostgreSQL-style shared memory.");
+  help.preformatted("usage: shmlab COMMAND [WHAT] [--SETTING VALUE[,VALUE...]]...");
+  Table table = {{{"", Column::key}, {"", Column::text}}};
+  for (const Command& command : commands()) {
+    table.rows.push_back(
+        {fmt::format("{} {}", command.name, command.operands), std::string(command.summary)});
+  }
+  help.table(std::move(table));
+  help.paragraph("WHAT is a workload (" + join(workload_names()) +
+                 "), a study or a scenario file.");
+  help.preformatted(
+      "shmlab compare lock --lwlock spinlock,cas,atomic --clients 1,2,8\n"
+      "shmlab compare lwlock-cas --output result.md\n"
+      "shmlab run lock --help       # the settings of one workload\n"
+      "shmlab list                  # workloads, studies and other topics");
+  help.paragraph(
+      "Exit status: 0 success; 1 a violation or a failed run; 2 a wrong command, setting or file; "
+      "130 interrupted.");
+  return help;
+}
+
+Document help_for(const Command& command, const std::vector<std::string>& operands) {
+  Document help;
+  help.preformatted(fmt::format("usage: shmlab {} {}", command.name,
+                                trim(std::string(command.operands) + " [FLAGS]")));
+  help.paragraph(std::string(command.summary));
+  const WorkloadSpec* workload = operands.empty() ? nullptr : lookup_workload(operands.front());
+  const Names own = workload == nullptr            ? Names{}
+                    : command.run == check_command ? settings_of(*workload, Engine::checker)
+                                                   : settings_of(*workload, Engine::native);
+  add_flag_help(help, [&](const Setting& setting) {
+    if (setting.scope == Scope::command)
+      return std::ranges::count(command.flags, setting.name) != 0;
+    return command.takes_settings() &&
+           (workload == nullptr || std::ranges::count(own, setting.name) != 0);
+  });
+  return help;
+}
+
+const Command& command_named(const std::string& name) {
+  const auto found = std::ranges::find(commands(), name, &Command::name);
+  if (found != commands().end()) return *found;
+  if (lookup_workload(name) != nullptr) {
+    throw UserError("'{0}' is a workload; did you mean 'shmlab run {0}'?", name);
+  }
+  const std::string hint = suggestion(name, names_of(commands()));
+  throw UserError("unknown command '{}'{}", name, hint.empty() ? "; see 'shmlab --help'" : hint);
+}
+
+void check_usage(const Command& command, const Arguments& arguments) {
+  const std::string_view operands = command.operands;
+  if (arguments.words.empty() && !operands.empty() && !operands.starts_with('[')) {
+    throw UserError(
+        "{} needs {}", command.name,
+        command.takes_settings() ? "a workload, a study or a file; see 'shmlab list'" : operands);
+  }
+  const size_t most = operands.empty() ? 0 : 1;
+  if (arguments.words.size() > most && !operands.ends_with("...")) {
+    throw UserError("unexpected word '{}'{}", arguments.words[most],
+                    command.takes_settings() ? "; a list has commas and no spaces" : "");
+  }
+  for (const Given& flag : arguments.flags) {
+    const bool is_setting = setting_named(flag.name).scope != Scope::command;
+    if (is_setting && command.takes_settings()) continue;
+    if (std::ranges::count(command.flags, flag.name) == 0) {
+      throw UserError("--{} has no effect on '{}'", flag.name, command.name);
+    }
+    arguments.text(flag.name);
+  }
+}
+
+}  // namespace
+
+const std::vector<Command>& commands() {
+  static const Names shown = {"format", "output", "rank", "columns"};
+  // clang-format off
+  static const std::vector<Command> list = {
+      {"run", "WHAT", "measure one configuration and show where the time went", run_command, shown + Names{"shard"}},
+      {"compare", "WHAT", "measure every combination of the lists, and rank them", run_command, shown + Names{"shard"}},
+      {"check", "WHAT", "explore schedules for a violation", check_command, {"format", "output", "shard"}},
+      {"attach", "WHAT", "run clients against a running daemon", attach_command, shown + Names{"socket"}},
+      {"status", "", "show what a running daemon is doing", status_command, {"format", "socket"}},
+      {"stop", "", "stop a running daemon and its clients", stop_command, {"socket"}},
+      {"report", "FILE...", "join saved results and show them again", report_command, shown + Names{"baseline"}},
+      {"list", "[TOPIC]", "list workloads, studies, machines, settings or strategies", list_command, {"format"}},
+  };
+  // clang-format on
+  return list;
+}
+
+int run_command_line(int argc, const char* const* argv) {
+  Arguments arguments = parse_arguments(argc, argv);
+  std::vector<std::string>& words = arguments.words;
+  if (!words.empty() && words.front() == "help") {
+    arguments.help = true;
+    words.erase(words.begin());
+  }
+  if (arguments.version) return print("shmlab " SHMLAB_VERSION "\n"), 0;
+  if (words.empty()) {
+    if (arguments.help) return print(as_text(overview(), wants_colour())), 0;
+    std::fputs(as_text(overview()).c_str(), stderr);
+    return 2;
+  }
+  const Command& command = command_named(words.front());
+  words.erase(words.begin());
+  if (arguments.help) return print(as_text(help_for(command, words), wants_colour())), 0;
+  check_usage(command, arguments);
+  return command.run(arguments);
+}
+
+}  // namespace shmlab

@@ -1,0 +1,51 @@
+#include "client/report/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+
+namespace shmlab {
+namespace {
+
+std::string three_figures(double value) {
+  const double size = std::abs(value);
+  if (size == 0) return "0";
+  if (size < 0.001 || size >= 1e9) return fmt::format("{:.2e}", value);
+  const double rounded = std::stod(fmt::format("{:.2e}", value));
+  const int exponent = static_cast<int>(std::floor(std::log10(std::abs(rounded))));
+  return fmt::format("{:.{}f}", rounded, std::max(0, 2 - exponent));
+}
+
+std::string scaled(double value, double step, std::initializer_list<const char*> units) {
+  const char* const* unit = units.begin();
+  for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= step;
+  const bool whole = unit == units.begin() && value == std::floor(value);
+  return (whole ? fmt::format("{:.0f}", value) : three_figures(value)) + *unit;
+}
+
+}  // namespace
+
+std::string show_number(double value) { return scaled(value, 1000, {"", "k", "M", "G", "T"}); }
+
+std::string show_time(double nanoseconds) {
+  return nanoseconds == 0 ? "0" : scaled(nanoseconds, 1000, {"ns", "us", "ms", "s"});
+}
+
+std::string show_size(double bytes) { return scaled(bytes, 1024, {"B", "kB", "MB", "GB", "TB"}); }
+
+std::string show_percent(double share) {
+  return share > 0 && share < 1e-4 ? "<0.01%" : three_figures(100 * share) + "%";
+}
+
+std::string show_ratio(double ratio) { return three_figures(ratio) + "x"; }
+
+std::string show_bar(double share) {
+  constexpr double width = 10;
+  if (!(share > 0)) return "";
+  const auto length = static_cast<size_t>(std::lround(std::min(share, 1.0) * width));
+  return length == 0 ? "." : std::string(length, '#');
+}
+
+}  // namespace shmlab

@@ -1,0 +1,18 @@
+// The settings table, described for people.
+#pragma once
+
+#include <functional>
+
+#include "client/report/document.hpp"
+#include "config/table.hpp"
+
+namespace shmlab {
+
+std::string values_taken(const Setting& setting);  // Its choices, or its type and limits.
+
+void add_flag_help(Document& document, const std::function<bool(const Setting&)>& wanted);
+
+// docs/settings.md is this, as Markdown.
+Document settings_reference();
+
+}  // namespace shmlab
