@@ -53,17 +53,20 @@ bool is_filler(std::string_view line) {
   return holds_only(line, "-+|: ") && line.find("---") != std::string_view::npos;
 }
 
-// How many rows have the commonest width, or 0 unless most rows have several fields.
+// How many rows have the commonest width, or 0 unless most rows below the titles have several
+// fields.
 size_t agreement(const std::vector<CsvRow>& rows) {
   std::map<size_t, size_t> rows_of_width;
   size_t split_rows = 0;
   size_t most = 0;
+  size_t titles = 0;
   for (const CsvRow& row : rows) {
+    if (row.fields.size() < 2 && split_rows == 0) ++titles;
     if (row.fields.size() < 2) continue;
     ++split_rows;
     most = std::max(most, ++rows_of_width[row.fields.size()]);
   }
-  return 2 * split_rows > rows.size() ? most : 0;
+  return 2 * split_rows > rows.size() - (split_rows > 1 ? titles : 0) ? most : 0;
 }
 
 }  // namespace

@@ -21,9 +21,10 @@ Record record_at(std::string_view bytes, size_t offset) {
   return record;
 }
 
-// Text fails this at once, and records of another size soon after.
+// Text fails this at once, and records of another size soon after. So does a stretch of zeros.
 bool is_plausible(const Record& record) {
   constexpr int64_t position_max = int64_t{1} << 40;
+  if (record.object_bytes == 0 && record.next_request == 0) return false;
   return static_cast<int>(record.next_request >= -2 && record.next_request < position_max) |
          static_cast<int>(record.next_request == std::numeric_limits<int64_t>::max());
 }

@@ -269,6 +269,11 @@ TableLayout layout_of(CsvReader& csv, const TableOptions& options, Notes& notes)
       notes.push_back(fmt::format("{}: line {}, {}, is taken as a heading and not as a page",
                                   csv.input().name(), rows[i].line, excerpt(join(rows[i].fields))));
     }
+    if (found.heading_count == 0 && is_heading.is_guess() && usual_width(rows) > 1) {
+      notes.push_back(fmt::format(
+          "{}: line {} is taken as a request; if it is a header, give --trace-column its name",
+          csv.input().name(), rows.front().line));
+    }
   }
 
   if (found.heading_count > 0) {

@@ -124,6 +124,7 @@ TEST_CASE("a CSV column is found by name or number, however the table was saved"
 }
 
 TEST_CASE("a table with no header keeps its first row", "[traces]") {
+  CHECK_THAT(load({.trace = "op,what\nr,x\n", .column = "2"}).notes, Contains("if it is a header"));
   CHECK(load({.trace = "r,7\nw,0\nr,7\nr,9\n", .column = "2"}).requests == abac);
   CHECK(load({.trace = "a,1\nb,2\na,3\nc,4\n", .column = "1"}).requests == abac);
   CHECK(load({.trace = "a,r\nb,w\na,r\nc,r\n", .column = "1"}).requests == abac);
@@ -132,6 +133,7 @@ TEST_CASE("a table with no header keeps its first row", "[traces]") {
 TEST_CASE("a guessed heading is reported, and trace-format overrides guesses", "[traces]") {
   const std::string text = "url\n" + numbered_lines(30, "/item/");
   CHECK(load({.trace = text}).requests.size() == 30);
+  CHECK(load({.trace = "Title\nSub title\nt,page\n1,2\n", .column = "page"}).page_count == 1);
   CHECK_THAT(load({.trace = text}).notes, Contains("line 1, 'url', is taken as a heading"));
   CHECK(load({.trace = text, .format = "words"}).requests.size() == 31);
   CHECK(load({.trace = "1\n2\n1\nff\n", .format = "words"}).requests == abac);
@@ -151,6 +153,7 @@ TEST_CASE("a bad trace is refused with its line and the cause", "[traces]") {
       {"1.23457E+15\n1.23457E+15\n", "", "line 1: '1.23457E+15' has lost digits"},
       {std::string("1\n2\n\0\n", 6), "", "line 3: this is not text"},
       {utf16("1\n2\n") + "3", "", "line 3: the UTF-16 text is cut short"},
+      {std::string(48, '\0'), "", "line 1: this is not text"},
       {"\n\n", "", "the trace is empty"},
       {"t,page\n", "page", "the trace is empty"},
       {"page\n", "", "the trace is empty"},
