@@ -1,146 +1,115 @@
-// Runs a point once on fibers, under a seeded random schedule and sequential consistency.
-#include <deque>
+// From the settings of one point to the checker's result.
+#include <xxhash.h>
 
+#include <nlohmann/json.hpp>
+
+#include "config/areas/areas.hpp"
+#include "config/json.hpp"
+#include "daemon/sim/checker/search.hpp"
+#include "daemon/sim/checker/token.hpp"
+#include "daemon/sim/checker/workload_program.hpp"
 #include "daemon/sim/engines.hpp"
-#include "daemon/sim/fiber.hpp"
-#include "daemon/sim/world.hpp"
 
-namespace shmlab::sim {
+namespace shmlab::checker {
 namespace {
 
-class RandomSchedule : public VirtualCpu, public Host {
+// What is checked, without how. A token is good for any search of the same subject.
+Settings subject_of(Settings settings) {
+  for (const std::string_view name : check_settings + Names{"seed", "postgres"}) {
+    settings.erase(name);
+  }
+  return settings;
+}
+
+uint64_t digest_of(const Settings& subject) {
+  std::string text(subject.workload().name);
+  for (const auto& [name, value] : subject.values()) {
+    if (setting_named(name).type != Type::file) text += fmt::format(" {}={}", name, value.text);
+  }
+  return XXH3_64bits(text.data(), text.size());
+}
+
+// Memory is put back before each schedule, so a large segment would leave no time for any search.
+const Settings& small_enough(const Settings& subject, const PageInput& input) {
+  constexpr size_t bytes_max = size_t{64} << 20;
+  const Segment segment(subject, 0);
+  const size_t bytes = segment.layout().bytes() + Run::bytes_needed(segment, subject, input);
+  if (bytes > bytes_max) {
+    throw UserError("the checker takes at most {}MB of shared memory, and these settings need {}MB",
+                    bytes_max >> 20, (bytes >> 20) + 1);
+  }
+  return subject;
+}
+
+class Check {
  public:
-  RandomSchedule(World& world, uint64_t seed) : world_(world), random_(seed) {}
+  Check(const Settings& settings, const PageInput& input)
+      : settings_(settings),
+        subject_(subject_of(settings)),
+        model_(static_cast<Model>(settings.choice("memory"))),
+        program_(small_enough(subject_, input), input),
+        execution_(program_, model_) {}
 
-  // Returns false if processes were left asleep or one failed.
-  bool run() {
-    const UsingCpu using_this(*this);
-    foreground_left_ = world_.run().processes().size();
-    for (const Process& process : world_.processes()) {
-      fibers_.emplace_back(process).context.reset([this, &process]() -> Context& {
-        failed_ |= !world_.run().execute(process, *this);
-        const bool foreground = process.role.kind != RoleKind::background;
-        if (foreground && --foreground_left_ == 0) world_.segment().stop_background();
-        current_->state = State::finished;
-        return scheduler_;
-      });
+  Trial run() {
+    const bool replays = settings_.has("replay");
+    Execution::Barriers barriers;
+    Search search = {.seed = static_cast<uint64_t>(settings_.integer("seed")),
+                     .schedules_max = static_cast<uint64_t>(settings_.integer("schedules"))};
+    if (settings_.has("preemptions")) search.preemptions_max = settings_.count("preemptions");
+    if (settings_.flag("weaken")) search.options.barriers = &barriers;
+    const Findings findings =
+        replays ? replay(execution_, schedule_of(settings_.text("replay"), settings_.text("memory"),
+                                                 digest_of(subject_)))
+                : explore(execution_, search);
+
+    Trial trial = program_.summarise();
+    trial.metrics["schedules"] = static_cast<double>(findings.schedules);
+    if (findings.failure) trial.violations = {with_token(*findings.failure)};
+    Json report = {{"search", replays ? "replay" : settings_.text("search")},
+                   {"schedules", findings.schedules},
+                   {"steps", findings.steps},
+                   {"complete", findings.complete},
+                   {"totals", program_.totals()}};
+    if (settings_.flag("weaken") && !findings.failure) {
+      report["barriers"] = Json::array();
+      for (const BarrierVerdict& verdict : weaken_each(execution_, model_, search, barriers)) {
+        report["barriers"].push_back(entry_for(verdict));
+      }
     }
-    while (!failed_ && (current_ = pick()) != nullptr) scheduler_.switch_to(current_->context);
-    return !failed_ && count(State::finished) == fibers_.size();
-  }
-
-  uint64_t load(Word word, Order order, Site site) override {
-    step();
-    return VirtualCpu::load(word, order, site);
-  }
-  void store(Word word, uint64_t value, Order order, Site site) override {
-    step();
-    VirtualCpu::store(word, value, order, site);
-  }
-  uint64_t update(Word word, cpu::Update kind, uint64_t operand, Order order, Site site) override {
-    step();
-    return VirtualCpu::update(word, kind, operand, order, site);
-  }
-  uint64_t compare_exchange(Word word, uint64_t expected, uint64_t desired, Order order,
-                            Site site) override {
-    step();
-    return VirtualCpu::compare_exchange(word, expected, desired, order, site);
-  }
-  void touch(const void* /*shared*/, size_t /*bytes*/, cpu::Access /*access*/,
-             Site /*site*/) override {
-    step();
-  }
-  void sleep_for(Nanoseconds time, Site /*site*/) override {
-    time_ += time;
-    step();
-  }
-  Nanoseconds now() override { return time_; }
-
-  cpu::WaitResult wait(Word word, uint32_t expected, Nanoseconds timeout, Site site) override {
-    step();
-    if (word.read() != expected) return cpu::WaitResult::woken;
-    if (timeout != cpu::forever) {
-      sleep_for(timeout, site);
-      return cpu::WaitResult::timed_out;
-    }
-    current_->state = State::asleep;
-    current_->sleeps_on = word.address;
-    step();
-    return cpu::WaitResult::woken;
-  }
-
-  uint32_t wake(Word word, uint32_t count, Site /*site*/) override {
-    uint32_t woken = 0;
-    for (Fiber& fiber : fibers_) {
-      if (woken == count || fiber.state != State::asleep || fiber.sleeps_on != word.address)
-        continue;
-      fiber.state = State::runnable;
-      ++woken;
-    }
-    return woken;
-  }
-
-  void wait_for_start(Client& client) override {
-    if (client.number() < client.procs().first_backend) return;
-    if (++at_gate_ == world_.run().processes().size()) world_.run().set_phase(Phase::measuring);
-    while (client.phase().peek() == Phase::starting) client.phase().wait(Phase::starting);
+    trial.extra["check"] = report.dump();
+    return trial;
   }
 
  private:
-  enum class State : uint8_t { runnable, asleep, finished };
-  struct Fiber {
-    explicit Fiber(const Process& /*process*/) {}
-    Context context{default_stack_bytes};
-    State state = State::runnable;
-    const void* sleeps_on = nullptr;
-  };
-
-  void step() {
-    ++time_;
-    current_->context.switch_to(scheduler_);
+  Violation with_token(const Failure& failure) const {
+    Violation violation = failure.violation;
+    violation.replay = token_of(failure.schedule, settings_.text("memory"), digest_of(subject_));
+    return violation;
   }
 
-  size_t count(State state) const {
-    return static_cast<size_t>(std::ranges::count(fibers_, state, &Fiber::state));
+  Json entry_for(const BarrierVerdict& verdict) const {
+    const std::optional<Failure>& failure = verdict.without.failure;
+    const char* const unneeded = verdict.has_effect ? "none-found" : "no-effect";
+    Json entry = {{"source", source_line(verdict.barrier.site)},
+                  {"operation", name_of(verdict.barrier.operation)},
+                  {"order", name_of(verdict.barrier.order)},
+                  {"verdict", failure ? "needed" : unneeded},
+                  {"schedules", verdict.without.schedules}};
+    if (failure) entry["violation"] = with_token(*failure);
+    if (verdict.enough) entry["enough"] = name_of(*verdict.enough);
+    return entry;
   }
 
-  Fiber* pick() {
-    size_t turn = random_.below(count(State::runnable));
-    for (Fiber& fiber : fibers_) {
-      if (fiber.state == State::runnable && turn-- == 0) return &fiber;
-    }
-    return nullptr;
-  }
-
-  World& world_;
-  Random random_;
-  Context scheduler_;
-  std::deque<Fiber> fibers_;
-  Fiber* current_ = nullptr;
-  Nanoseconds time_ = 0;
-  size_t at_gate_ = 0;
-  size_t foreground_left_ = 0;
-  bool failed_ = false;
+  const Settings& settings_;
+  Settings subject_;
+  Model model_;
+  WorkloadProgram program_;
+  Execution execution_;
 };
 
 }  // namespace
+}  // namespace shmlab::checker
 
-Trial check(const Settings& settings, const PageInput& input) {
-  World world(settings, input);
-  const Sample begin = world.run().sample(0);
-  const bool finished = RandomSchedule(world, settings.point_seed()).run();
-  Trial trial = world.run().summarise(begin, world.run().sample(world.run().finished_at()), {});
-  trial.metrics["schedules"] = 1;
-  if (finished) {
-    world.check_at_rest(trial.violations);
-  } else if (trial.violations.empty()) {
-    Violation deadlock = {"deadlock", "processes sleep with nobody left to wake them"};
-    for (const Process& process : world.processes()) {
-      deadlock.story.push_back(process.name() + " " + world.run().activity(process));
-    }
-    trial.violations.push_back(deadlock);
-  }
-  return trial;
+shmlab::Trial shmlab::sim::check(const Settings& settings, const PageInput& input) {
+  return checker::Check(settings, input).run();
 }
-
-}  // namespace shmlab::sim
