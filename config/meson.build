@@ -2,6 +2,7 @@ subdir('strategies')
 
 config_sources = files(
   'areas/buffers.cpp',
+  'areas/check.cpp',
   'areas/command.cpp',
   'areas/gather.cpp',
   'areas/hints.cpp',

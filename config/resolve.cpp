@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/areas/areas.hpp"
 #include "config/errors.hpp"
 #include "config/releases.hpp"
 #include "config/text.hpp"
@@ -151,6 +152,7 @@ Settings resolve(const WorkloadSpec& workload, const std::vector<Given>& given, 
     draft.suggest("ops", "2");
   }
   if (workload.defaults != nullptr) workload.defaults(draft);
+  if (checking) check_defaults(draft);
   settle_length(draft, given);
   if (draft.given("stall")) draft.suggest("stalls", "10");
   if (draft.given("stalls")) draft.suggest("stall", "1ms");

@@ -41,6 +41,7 @@ const std::vector<Area>& areas() {
       pgbench_area(),
       hints_area(),
       notify_area(),
+      check_area(),
       command_area(),
   };
   // clang-format on

@@ -30,7 +30,8 @@ Area check_area() {
            .type = Type::choice,
            .fallback = "weak",
            .choices = {"sc", "tso", "weak"},
-           .help = "the memory model: sequential consistency, x86's store buffers, or C++'s orderings"},
+           .help =
+               "the memory model: sequential consistency, x86's store buffers, or C++'s orderings"},
           {.name = "search",
            .type = Type::choice,
            .fallback = "pct",

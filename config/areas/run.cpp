@@ -21,7 +21,7 @@ void validate_placement(const Settings& settings) {
 
 Names common_settings(Engine engine) {
   const Names always = {"postgres", "clients", "ops", "seed", "padding"};
-  if (engine == Engine::checker) return always;
+  if (engine == Engine::checker) return always + check_settings;
   const Names timed = always + Names{"duration", "warmup", "repeat", "think", "rate",
                                      "machine",  "pin",    "stall",  "stalls"};
   return engine == Engine::model ? timed : timed + Names{"numa", "huge-pages"};

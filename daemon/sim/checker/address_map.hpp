@@ -2,6 +2,7 @@
 // may last less than a microsecond.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 

@@ -24,7 +24,10 @@ uint64_t value_at(const void* address, size_t bytes) {
 }  // namespace
 
 Execution::Execution(Program& program, Model model)
-    : program_(program), model_(model), scheduler_(program, decisions_), memory_(model, decisions_) {}
+    : program_(program),
+      model_(model),
+      scheduler_(program, decisions_),
+      memory_(model, decisions_) {}
 
 std::optional<Violation> Execution::run(uint64_t seed, Chooser& chooser, const Options& options) {
   // The speed of the clock varies, so that code that reads it takes all of its paths.
@@ -298,7 +301,8 @@ cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeou
   begin_step(site);
   memory_.fence(actor(), cpu::seq_cst);
   const Memory::Seen seen = memory_.load_newest(actor(), word, cpu::relaxed);
-  Step step = {Operation::decline_sleep, site, word.address, word.bytes, seen.value, 0, seen.missed};
+  Step step = {
+      Operation::decline_sleep, site, word.address, word.bytes, seen.value, 0, seen.missed};
   if (seen.value == expected) {
     step.operation = departs(Question::wake_early) ? Operation::return_early : Operation::sleep_on;
   }

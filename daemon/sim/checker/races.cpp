@@ -44,8 +44,8 @@ inline bool RaceDetector::note_in_line(uintptr_t line, uint64_t bytes, const Acc
     vacant->next = first;
     first = static_cast<Index>(records_.size() - 1);
   }
-  *vacant = {bytes,        access.clock[access.thread], access.step,
-             vacant->next, access.thread,               access.use};
+  *vacant = {bytes,     access.clock[access.thread], access.step, vacant->next, access.thread,
+             access.use};
   return true;
 }
 

@@ -72,7 +72,8 @@ class PctSearch {
       findings.steps += execution_.step_count();
       if (!violation) continue;
       findings.failure = search_.explains
- ? replay(execution_, shortest_like(violation->kind)).failure : Failure{{}, *violation};
+                             ? replay(execution_, shortest_like(violation->kind)).failure
+                             : Failure{{}, *violation};
       break;
     }
     return findings;

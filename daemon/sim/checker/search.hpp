@@ -31,8 +31,8 @@ Findings replay(Execution& execution, const Schedule& schedule);
 
 struct BarrierVerdict {
   Barrier barrier;
-  bool has_effect;                  // False if the model is the same without it.
-  Findings without = {};            // With the fence removed, or the access relaxed.
+  bool has_effect;                   // False if the model is the same without it.
+  Findings without = {};             // With the fence removed, or the access relaxed.
   std::optional<Order> enough = {};  // If it is needed: a weaker order for which nothing failed.
 };
 

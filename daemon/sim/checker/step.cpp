@@ -18,9 +18,9 @@ std::string_view relative_path(Site site) {
 
 std::string_view name_of(Operation operation) {
   constexpr std::array names = {
-      "load",        "store", "exchange",  "add",          "or",        "and",   "cas",
-      "failed cas",  "read",  "write",     "racy read",    "fence",     "light fence",
-      "heavy fence", "sleep on", "stay awake", "wake early", "wake",    "spin",  "nap"};
+      "load",       "store",      "exchange",   "add",       "or",    "and",         "cas",
+      "failed cas", "read",       "write",      "racy read", "fence", "light fence", "heavy fence",
+      "sleep on",   "stay awake", "wake early", "wake",      "spin",  "nap"};
   static_assert(names.size() == static_cast<size_t>(Operation::nap) + 1);
   return names.at(static_cast<size_t>(operation));
 }

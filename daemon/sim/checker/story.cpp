@@ -152,9 +152,9 @@ class Story {
     const auto add_around = [&](const Step* centre, size_t before, size_t after) {
       const size_t index = std::ranges::lower_bound(steps_, centre) - steps_.begin();
       chosen.insert(centre);
-      chosen.insert(steps_.begin() + static_cast<ptrdiff_t>(index - std::min(index, before)),
-                    steps_.begin() +
-                        static_cast<ptrdiff_t>(std::min(steps_.size(), index + after + 1)));
+      chosen.insert(
+          steps_.begin() + static_cast<ptrdiff_t>(index - std::min(index, before)),
+          steps_.begin() + static_cast<ptrdiff_t>(std::min(steps_.size(), index + after + 1)));
     };
     if (steps_.empty()) return;
     add_around(steps_.back(), steps_.size() <= whole_story_max ? whole_story_max : 7, 0);

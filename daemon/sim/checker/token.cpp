@@ -66,8 +66,9 @@ Schedule schedule_of(std::string_view token, std::string_view model, uint64_t po
     throw UserError("replay: this token is for --memory {}, not {}", token.substr(0, dash), model);
   }
   if (numbers[0] != point % digest_limit) {
-    throw UserError("replay: this token is for other settings; give the workload and the settings "
-                    "of the check that printed it");
+    throw UserError(
+        "replay: this token is for other settings; give the workload and the settings "
+        "of the check that printed it");
   }
   const auto at = [&](size_t index) { return static_cast<uint32_t>(numbers[index]); };
   Schedule schedule = {.seed = numbers[1], .weakening = {at(2), at(3), static_cast<Order>(at(4))}};
