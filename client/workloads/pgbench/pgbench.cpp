@@ -123,10 +123,13 @@ class Backend {
            (db_.branches.depth() + 2) + 1;
   }
 
-  void work(double steps) { compute_about(client_, steps * timing_->step_ns); }
+  // Once the run is over, transactions hurry to their end: a thousand may be queued on one row.
+  void work(double steps) {
+    if (client_.running()) compute_about(client_, steps * timing_->step_ns);
+  }
 
   void begin_statement() {
-    db_.drivers.await_statement(client_, index_, timing_->driver_ns);
+    if (client_.running()) db_.drivers.await_statement(client_, index_, timing_->driver_ns);
     work(1);
   }
 
