@@ -6,15 +6,15 @@
 namespace shmlab {
 
 // A message that is larger than the ring can take very long, so it is given up if the run ends.
-template <typename Sender>
-[[gnu::always_inline]] inline Transfer send(Sender& sender, std::span<const Bytes> fragments,
+template <typename Sender, typename Payload>
+[[gnu::always_inline]] inline Transfer send(Sender& sender, Payload payload,
                                             Flush flush = Flush::when_due) {
   while (true) {
-    const Transfer result = sender.try_send(fragments, flush);
+    const Transfer result = sender.try_send(payload, flush);
     if (result != Transfer::would_block) [[likely]] {
       return result;
     }
-    if (total_bytes(fragments) > sender.ring().bytes && !sender.client().running()) {
+    if (total_bytes(payload) > sender.ring().bytes && !sender.client().running()) {
       return Transfer::interrupted;
     }
     sender.wait();

@@ -108,6 +108,7 @@ class EagerReader : public CountingEnd<Barriers> {
 // What a strategy is unless it says otherwise.
 struct QueueDefaults {
   using Counters = ByteCounters;
+  static constexpr size_t bytes_after_ring = 0;  // Keeps prefetches off the next queue's ring.
   static constexpr bool shared_by_senders = false;
   static constexpr bool notifies_of_all_work = true;  // Even when the receiver is awake.
 

@@ -135,9 +135,6 @@ class FramedReceiver : public Reader {
   Progress progress() const { return {this->position_, this->written_seen_}; }
   void detach() { this->close(); }
 
- protected:
-  bool in_mid_message() const { return has_length_; }
-
  private:
   Transfer receive_payload(Message& message) {
     const size_t bytes = length_.payload_bytes;

@@ -31,6 +31,7 @@ constexpr Nanoseconds private_pass_ns(size_t bytes) {
   return 3 + static_cast<Nanoseconds>(bytes / 24);
 }
 
+inline size_t total_bytes(Bytes payload) { return payload.size(); }
 inline size_t total_bytes(std::span<const Bytes> fragments) {
   size_t bytes = 0;
   for (const Bytes fragment : fragments) bytes += fragment.size();

@@ -92,9 +92,9 @@ Queues::Queues(Layout& layout, const Plan& plan) : plan_(plan), stats_(layout.ca
     waiting_ =
         layout.array<WaitingSender>("WaitingSender", S::shared_by_senders ? plan.sender_count : 0);
     ready_ = layout.array<cpu::Atomic<uint64_t>>("QueueReady", flagged ? words : 0);
+    Shape ring = {.bytes = plan_.ring_bytes + S::bytes_after_ring};
+    rings_ = layout.records("Ring", ring.pad_to(cpu::apart_bytes), count, Paging::sparse);
   });
-  Shape ring = {.bytes = plan_.ring_bytes};
-  rings_ = layout.records("Ring", ring.pad_to(cpu::apart_bytes), size(), Paging::sparse);
 }
 
 Queue Queues::operator[](uint32_t index) const {
