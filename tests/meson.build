@@ -11,6 +11,7 @@ unit_sources = files(
   'unit/hints_test.cpp',
   'unit/buffers_test.cpp',
   'unit/measuring_test.cpp',
+  'unit/queue_test.cpp',
   'unit/settings_test.cpp',
   'unit/traces_test.cpp',
   'unit/units_test.cpp',
@@ -24,6 +25,7 @@ e2e_sources = files(
   'e2e/buffers_test.cpp',
   'e2e/daemon_test.cpp',
   'e2e/faults_test.cpp',
+  'e2e/gather_test.cpp',
   'e2e/hints_test.cpp',
   'e2e/locks_test.cpp',
   'e2e/notify_test.cpp',
@@ -31,12 +33,15 @@ e2e_sources = files(
   'e2e/traces_test.cpp',
 )
 
+add_languages('c', native: false)  # For ck_ring, a peer whose header is not valid C++.
 bench_sources = files(
   'bench/buffers_bench.cpp',
   'bench/hints_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/notify_bench.cpp',
   'bench/pinned.cpp',
+  'bench/queue_bench.cpp',
+  'bench/queue_ck.c',
   'bench/soak_bench.cpp',
   'bench/target.cpp',
   'bench/trace_bench.cpp',
