@@ -8,11 +8,12 @@ support = declare_dependency(
   dependencies: [catch2, config, threads])
 
 unit_sources = files(
-  'unit/hints_test.cpp',
   'unit/buffers_test.cpp',
+  'unit/hints_test.cpp',
   'unit/measuring_test.cpp',
   'unit/queue_test.cpp',
   'unit/settings_test.cpp',
+  'unit/statistics_test.cpp',
   'unit/traces_test.cpp',
   'unit/units_test.cpp',
 )
@@ -23,6 +24,7 @@ sim_sources = files(
 
 e2e_sources = files(
   'e2e/buffers_test.cpp',
+  'e2e/command_test.cpp',
   'e2e/daemon_test.cpp',
   'e2e/faults_test.cpp',
   'e2e/gather_test.cpp',
@@ -36,6 +38,7 @@ e2e_sources = files(
 add_languages('c', native: false)  # For ck_ring, a peer whose header is not valid C++.
 bench_sources = files(
   'bench/buffers_bench.cpp',
+  'bench/command_bench.cpp',
   'bench/hints_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/notify_bench.cpp',

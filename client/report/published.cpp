@@ -39,8 +39,10 @@ std::vector<Cell> ratios(const Row& row, const Group& group, const Metric& metri
   if (!has_failed(*row.point) && !has_failed(*first.point)) {
     const bool interleaved = row.point->at("engine") == "native" &&
                              row.point->value("run", 0) == first.point->value("run", 0);
-    const Json ratio = judge(metric, *row.point, *first.point, interleaved).at("ratio");
-    if (!ratio.is_null()) cells[1] = show_ratio(ratio);
+    const Json ours = judge(metric, *row.point, *first.point, interleaved);
+    if (!ours.at("ratio").is_null()) {
+      cells[1] = (ours.at("verdict") == "same" ? "(same) " : "") + show_ratio(ours.at("ratio"));
+    }
   }
   return cells;
 }

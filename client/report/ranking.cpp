@@ -107,7 +107,13 @@ void add_judgement(Table& table, const Comparison& comparison, const Metric& met
   std::map<const Row*, size_t> places;
   for (const Group& group : comparison.groups) {
     size_t place = 0;
-    for (const Row* row : ranked(group)) places[row] = ++place;
+    size_t shared_place = 0;  // Of the baseline and all that cannot be told from it.
+    for (const Row* row : ranked(group)) {
+      const bool tied = row->verdict == nullptr || row->verdict->at("verdict") == "same";
+      ++place;
+      if (tied && shared_place == 0) shared_place = place;
+      places[row] = tied ? shared_place : place;
+    }
   }
   double largest = 0;
   const auto value = [&](const Row& row) {
