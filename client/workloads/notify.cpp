@@ -85,6 +85,7 @@ class NotifyWorkload : public Workload {
   Connections connections_;
   const notify::Queue& queue_;
   Pace pace_;
+  bool checking_;
   ProcNumber first_sender_;
   ProcNumber first_listener_;
   uint32_t database_count_;
@@ -114,6 +115,7 @@ NotifyWorkload::NotifyWorkload(const RunContext& context)
     : connections_(context),
       queue_(context.segment.part<notify::Queue>()),
       pace_(context.pace),
+      checking_(context.settings.engine() == Engine::checker),
       first_sender_(context.first_of("sender")),
       first_listener_(context.first_of("listener")),
       database_count_(context.settings.count("databases")),
@@ -292,6 +294,7 @@ void NotifyWorkload::summarise(Trial& trial) const {
     if (sent > 0) metrics[total + "_per_notification"] = metrics[total] / sent;
   }
 
+  if (checking_) return;  // Its queue is meant to fill.
   const Backlog::Level backlog = shared_->worst_backlog.get();
   if (backlog == Backlog::Level::full) {
     trial.warnings.push_back(
