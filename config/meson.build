@@ -12,6 +12,7 @@ config_sources = files(
   'areas/run.cpp',
   'flags.cpp',
   'json.cpp',
+  'machine.cpp',
   'paths.cpp',
   'protocol.cpp',
   'releases.cpp',

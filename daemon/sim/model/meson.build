@@ -1,3 +1,11 @@
 simulator_sources += files(
+  'caches.cpp',
+  'computer.cpp',
+  'explain.cpp',
+  'hardware.cpp',
+  'kernel.cpp',
+  'modelled_run.cpp',
   'predict.cpp',
+  'scheduler.cpp',
+  'store_buffer.cpp',
 )
