@@ -15,6 +15,7 @@ namespace {
 bool less_is_better(const std::string& unit, const Metric& metric) {
   const std::set<std::string> times = {"ns", "us", "ms", "s", "min"};
   if (times.contains(unit.substr(0, unit.find_first_of(" /")))) return true;
+  if (lower_case(unit).find("cpu") != std::string::npos) return true;
   const bool is_rate = unit == "tps" || unit.ends_with("/s") || unit.starts_with("x");
   return !is_rate && !metric.more_is_better();
 }
@@ -73,12 +74,11 @@ void add_published(Document& document, const Comparison& comparison) {
   const std::string unit = comparison.experiment->value("published_unit", "");
   const std::string source = comparison.experiment->value("published_on", "");
   const Metric metric = ranking_metric(*comparison.result, comparison.first());
+  std::string ours = comparison.is_on("model") ? "our prediction" : "our ratio";
+  if (metric.name() != "throughput") ours += " in " + metric.heading();
   Table table = comparison.keyed_table();
   table.rows.clear();
-  table.columns.insert(table.columns.end(),
-                       {{"published", Column::text},
-                        {"their ratio"},
-                        {comparison.is_on("model") ? "our prediction" : "our ratio"}});
+  table.columns.insert(table.columns.end(), {{"published", Column::text}, {"their ratio"}, {ours}});
   for (const Group& group : comparison.groups) {
     for (const Row& row : group) {
       if (!row.point->contains("published")) continue;

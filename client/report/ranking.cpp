@@ -131,7 +131,7 @@ void add_judgement(Table& table, const Comparison& comparison, const Metric& met
 void add_contention(Table& table, const Comparison& comparison) {
   add_column(table, comparison, {"most contended", Column::text}, [](const Row& row, const Group&) {
     const std::optional<Contention> most = most_contended(*row.point);
-    return most ? most->lock : "-";
+    return most ? most->lock : row.point->at("locks").empty() ? "-" : "none";
   });
   add_column(table, comparison, {"time waited"}, [](const Row& row, const Group&) {
     const std::optional<Contention> most = most_contended(*row.point);

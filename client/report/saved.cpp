@@ -53,6 +53,28 @@ void complete(Json& object, const Json& blanks, const std::string& where) {
   }
 }
 
+// Points are grouped and matched by these names and values, so another tool's spelling of them,
+// such as 2.0 for 2, must not matter.
+void respell(Json& point, const std::string& where) {
+  for (const char* key : {"workload", "engine"}) {
+    point[key] = lower_case(trim(point[key].get<std::string>()));
+  }
+  if (point["workload"] == "") throw UserError("{}: it names no workload", where);
+  if (const Json& engine = point["engine"];
+      engine != "native" && engine != "model" && engine != "checker") {
+    throw UserError("{}: unknown engine {}", where, excerpt(engine.get<std::string>()));
+  }
+  std::map<std::string, Json> settings = point["settings"];
+  for (auto& [name, value] : settings) {
+    const double real = value.is_number_float() ? value.get<double>() : 0.5;
+    if (real == std::floor(real) && std::abs(real) < 9e15) value = static_cast<int64_t>(real);
+  }
+  point["settings"] = settings;
+  for (const Json& figure : point["throughput"]) {
+    if (figure.is_string()) throw UserError("{}: its throughput is not a number", where);
+  }
+}
+
 void check_result(Json& result, const std::string& path) {
   if (!result.contains("format") || !result.contains("points")) {
     throw UserError("{} is not a shmlab result: it has no 'format' or no 'points'", path);
@@ -72,7 +94,7 @@ void check_result(Json& result, const std::string& path) {
   for (Json& point : result["points"]) {
     const std::string where = fmt::format("{}: point {}", path, ++number);
     complete(point, blanks, where);
-    if (point["workload"] == "") throw UserError("{}: it names no workload", where);
+    respell(point, where);
     point.erase("change");
   }
 }

@@ -17,12 +17,14 @@ Outcome in(const TempFolder& folder, const std::string& command) {
   return shell("cd " + folder.path() + " && " + command);
 }
 
-// A saved result of one point, whose seven trials are within 1% of this rate.
+// A saved result of one point, whose seven trials are within 1% of this rate. As after other
+// tools, a count may be spelt 2 or 2.0.
 std::string saved(const std::string& lwlock, double rate, const std::string& cpu = "A") {
-  Json point = {{"workload", "lock"},
-                {"engine", "native"},
-                {"settings", {{"lwlock", lwlock}, {"clients", 2}}},
-                {"throughput", {{"median", rate}, {"low", rate * 0.99}, {"high", rate * 1.01}}}};
+  Json point = {
+      {"workload", "lock"},
+      {"engine", "native"},
+      {"settings", {{"lwlock", lwlock}, {"clients", lwlock == "cas" ? Json(2) : Json(2.0)}}},
+      {"throughput", {{"median", rate}, {"low", rate * 0.99}, {"high", rate * 1.01}}}};
   for (int i = -3; i <= 3; ++i) {
     point["trials"].push_back({{"ops", rate * (1 + i / 300.0)}, {"seconds", 1}});
   }
