@@ -19,6 +19,7 @@ cli_sources = files(
   'cli/result.cpp',
   'cli/status.cpp',
   'cli/worker.cpp',
+  'report/check_table.cpp',
   'report/comparison.cpp',
   'report/describe.cpp',
   'report/formats.cpp',

@@ -37,21 +37,6 @@ void add_setup(Document& document, const Comparison& comparison) {
   document.paragraph(comparison.shared_settings(rows.size() == 1), Tone::faint);
 }
 
-void add_check_outcomes(Document& document, const Comparison& comparison) {
-  if (!comparison.is_on("checker")) return;
-  Table table = comparison.keyed_table();
-  table.columns.insert(table.columns.end(), {{"schedules"}, {"outcome", Column::text}});
-  auto cells = table.rows.begin();
-  for (const Row* row : comparison.rows()) {
-    const Json& point = *row->point;
-    cells->emplace_back(text_of(point.at("metrics").value("schedules", Json())));
-    (cells++)->push_back(has_failed(point)
-                             ? Cell(point.at("violations").front().at("kind"), Tone::bad)
-                             : Cell("no violation found", Tone::good));
-  }
-  document.table(std::move(table));
-}
-
 void add_violations(Document& document, const Comparison& comparison) {
   for (const Row* row : comparison.rows()) {
     for (const Json& each : row->point->at("violations")) {
@@ -62,9 +47,7 @@ void add_violations(Document& document, const Comparison& comparison) {
                       row->point->contains("wrong") ? "Expected violation" : "VIOLATION",
                       name.empty() ? "" : " in " + name, violation.kind, violation.message),
           Tone::bad);
-      document.preformatted(join(violation.story, "\n"));
-      if (violation.replay.empty()) continue;
-      document.preformatted("To see it again, add: --replay " + violation.replay);
+      add_story(document, violation);
     }
   }
 }

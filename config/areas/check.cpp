@@ -11,7 +11,6 @@ void check_defaults(Draft& draft) {
     for (const std::string& model : setting_named("memory").choices) {
       if (token.starts_with(model + "-")) draft.suggest("memory", model);
     }
-    draft.drop("weaken", "together with --replay: the token says what was weakened");
   }
   if (draft.given("preemptions")) draft.suggest("search", "exhaustive");
   if (settings.text("search") == "exhaustive") {

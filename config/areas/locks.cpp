@@ -67,12 +67,23 @@ std::vector<Setting> lock_settings() {
   };
 }
 
+void spin_defaults(Draft& draft) {
+  if (!draft.checking()) return;
+  draft.suggest("ops", "3");
+  draft.suggest("conditional", "30");
+  draft.drop("hold", "under the checker");
+}
+
 void lock_defaults(Draft& draft) {
+  spin_defaults(draft);
   if (draft.checking()) draft.suggest("shared", "50");
 }
 
 void snapshot_defaults(Draft& draft) {
-  if (draft.checking()) draft.suggest("writes", "60");
+  if (!draft.checking()) return;
+  draft.suggest("ops", "3");
+  draft.suggest("writes", "70");
+  draft.suggest("idle", "1");
 }
 
 std::vector<Role> snapshot_roles(const Settings& settings) {
@@ -97,7 +108,8 @@ Area locks_area() {
            .summary = "take a spinlock, hold it and release it",
            .operation = "acquisition",
            .parts = {"test-spinlocks"},
-           .settings = {"spinlock", "locks", "conditional", "hold", "lines"}},
+           .settings = {"spinlock", "locks", "conditional", "hold", "lines"},
+           .defaults = spin_defaults},
           {.name = "counter",
            .summary = "raise one shared counter",
            .operation = "increment",

@@ -70,7 +70,7 @@ class Check {
                    {"steps", findings.steps},
                    {"complete", findings.complete},
                    {"totals", program_.totals()}};
-    if (settings_.flag("weaken") && !findings.failure) {
+    if (settings_.flag("weaken") && !replays && !findings.failure) {
       report["barriers"] = Json::array();
       for (const BarrierVerdict& verdict : weaken_each(execution_, model_, search, barriers)) {
         report["barriers"].push_back(entry_for(verdict));

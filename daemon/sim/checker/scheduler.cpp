@@ -34,7 +34,9 @@ Ending Scheduler::run() {
   idle_ = asleep_ = on_stack_ = 0;
   contests_ = idle_rounds_ = 0;
   ending_ = Ending::finished;
+  active_ = this;
   home_.switch_to(successor());
+  active_ = nullptr;
   if (error_) {
     unwind();
     std::rethrow_exception(std::exchange(error_, nullptr));
@@ -62,14 +64,26 @@ sim::Context& Scheduler::live(ThreadId thread) {
   return successor();
 }
 
+void Scheduler::abandon_thread() {
+  active_->on_stack_ &= ~only(active_->current());
+  active_->contexts_[active_->current()]->switch_to(active_->home_);
+}
+
+void Scheduler::on_crash(int signal_number) {
+  if (active_ == nullptr) {
+    std::signal(signal_number, SIG_DFL);  // The fault is our own, and will now happen again.
+    return;
+  }
+  active_->ending_ = Ending::crash;
+  abandon_thread();
+}
+
 void Scheduler::unwind() {
   if (on_stack_ == 0) return;
   const sim::UsingCpu for_destructors(sim::direct_cpu);
   // A thread that stopped inside a destructor cannot be unwound, and is left where it is.
-  static Scheduler* unwinder = nullptr;
-  unwinder = this;
-  const std::terminate_handler before = std::set_terminate(
-      [] { unwinder->contexts_[unwinder->current()]->switch_to(unwinder->home_); });
+  const std::terminate_handler before = std::set_terminate(abandon_thread);
+  active_ = this;
   unwinding_ = true;
   for (ThreadSet rest = on_stack_; rest != 0; rest &= rest - 1) {
     home_.switch_to(enter(first_of(rest)));
@@ -77,7 +91,7 @@ void Scheduler::unwind() {
   unwinding_ = false;
   on_stack_ = 0;
   std::set_terminate(before);
-  unwinder = nullptr;
+  active_ = nullptr;
 }
 
 inline sim::Context& Scheduler::enter(ThreadId thread) {

@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "daemon/sim/checker/crash_guard.hpp"
 #include "daemon/sim/checker/decisions.hpp"
 #include "daemon/sim/checker/program.hpp"
 #include "daemon/sim/fiber.hpp"
@@ -58,6 +59,8 @@ class Scheduler {
     bool timed;
   };
 
+  static void on_crash(int signal_number);
+  static void abandon_thread();
   sim::Context& live(ThreadId thread);
   bool contest_turn(Site site);
   void resume_idlers(const void* word);
@@ -66,6 +69,9 @@ class Scheduler {
   sim::Context& enter(ThreadId thread);
   void switch_to(sim::Context& from, sim::Context& next);
 
+  static inline Scheduler* active_ = nullptr;  // While one of its threads runs.
+
+  CrashGuard crash_guard_{on_crash};
   Program& program_;
   Decisions& decisions_;
   size_t thread_count_;

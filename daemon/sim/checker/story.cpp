@@ -258,7 +258,8 @@ Violation describe(const Evidence& evidence) {
             fmt::format("a livelock: {} would run for ever without completing an operation",
                         names_of(evidence.program, scheduler.unfinished() & ~scheduler.asleep()))};
   }
-  return {"crash", evidence.program.thread_name(scheduler.current()) + " crashed"};
+  return {"crash",
+          evidence.program.thread_name(scheduler.current()) + " crashed after its last step"};
 }
 
 std::vector<std::string> tell_story(const Evidence& evidence) { return Story(evidence).lines(); }
