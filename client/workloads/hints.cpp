@@ -65,7 +65,8 @@ class HintsWorkload : public Workload {
       const bool is_idle = counter.owner == BufferPool::name && trial.metrics[counter.name] == 0;
       if (is_idle) trial.metrics.erase(counter.name);
     }
-    if (table_.size.is_written && flush_plan_.depth < settings_.count("io-depth")) {
+    const bool is_timed = settings_.engine() != Engine::checker;
+    if (is_timed && table_.size.is_written && flush_plan_.depth < settings_.count("io-depth")) {
       trial.warnings.push_back(
           fmt::format("hints '{}' has one private buffer, so it keeps one write in flight whatever "
                       "io-depth says",

@@ -24,10 +24,12 @@ double ns_per_page(const HeapPage& page, uint16_t (*checksum)(const HeapPage&, u
          count;
 }
 
+// CPU time, which other load on the machine changes less than it does the rate.
 double ns_per_tuple(const std::string& settings) {
   const Json point = test::point_of(
       "run hints --clients 1 --flushers 0 --duration 40ms --warmup 10ms --repeat 1 " + settings);
-  return 1e9 / point.at("throughput").at("median").get<double>();
+  const Json& metrics = point.at("metrics");
+  return 1e9 * metrics.at("cpu_seconds").get<double>() / metrics.at("ops").get<double>();
 }
 
 }  // namespace
