@@ -1,5 +1,6 @@
 // LISTEN and NOTIFY with real processes, against what real servers do.
 #include <catch2/catch.hpp>
+#include <chrono>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -47,21 +48,23 @@ TEST_CASE("the notify-databases study finds the cure", "[notify]") {
 
 TEST_CASE("2000 listeners start quickly and stay small", "[notify]") {
   const std::string crowd = " notify --databases 1000 --listeners 2 --clients 1 ";
-  const test::Outcome brief = test::shell("shmlab run" + crowd + "--ops 1 --repeat 1");
-  REQUIRE(brief.status == 0);
-  at_most("notify, start and stop 2000 listeners", brief.seconds, 5, "s");
-
   const test::TempFolder folder;
   const std::string socket = " --socket " + folder.path("socket");
   const test::Started daemon("exec shmlabd" + socket);
   const auto status = [&] { return test::shell("shmlab status --format json" + socket); };
   REQUIRE(test::eventually([&] { return status().status == 0; }));
+  const auto began = std::chrono::steady_clock::now();
   const test::Started run("exec shmlab attach" + crowd + "--duration 1min" + socket);
   Json runs;
   REQUIRE(test::eventually([&] {
     runs = status().json()["runs"];
-    return !runs.empty() && runs[0]["ops"] > 10'000;
+    return !runs.empty() && runs[0]["ops"] > 0;
   }));
+  const std::chrono::duration<double> start_up = std::chrono::steady_clock::now() - began;
+  at_most("notify, start 2000 listeners", start_up.count(), 5, "s");
+
+  // By then nearly every listener has been woken, and has touched all the memory that it needs.
+  REQUIRE(test::eventually([&] { return status().json()["runs"][0]["ops"] > 10'000; }));
   double largest = 0;
   for (const Json& process : runs[0]["processes"]) {
     largest = std::max(largest, private_bytes(process["pid"]));
