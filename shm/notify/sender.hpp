@@ -10,7 +10,7 @@ namespace shmlab::notify {
 
 // A queue that is filling up, and the listener that holds its tail back.
 struct Backlog {
-  enum class Level : uint8_t { none, half_full, full };
+  enum Level : uint8_t { none, half_full, full };
   Level level = Level::none;
   ProcNumber slowest = no_proc;
 };
