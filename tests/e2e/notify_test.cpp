@@ -27,7 +27,7 @@ TEST_CASE("each listener gets every notification of its database", "[notify]") {
                             " --clients 3 --ops 400 --databases 3 --listeners 2 --payload 1000");
   CHECK(metric(point, "sent") == 1200);
   CHECK(metric(point, "delivered") == 2400);
-  CHECK(metric(point, "fillers") == 1200 / 8 - 1);  // Eight entries of 1020 bytes leave 32 over.
+  CHECK(metric(point, "fillers") == 149);  // Eight entries fit a page, so 150 pages are used.
   CHECK(metric(point, "queue_pages_deleted") > 0);
   CHECK(metric(point, "delay_ns_max") >= metric(point, "delay_ns_p50"));
 }
