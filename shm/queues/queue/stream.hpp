@@ -29,11 +29,8 @@ struct StreamCounters {
 
 class StreamEnd : public CountingEnd<AcquireRelease> {
  public:
-  // How far ahead of a short frame, and of each chunk of a long one, the sender asks for lines.
-  // Both keep some 15 to 20 requests in flight. More measured slower, as did fewer.
+  // 14 lines. Much further, and the CPU has so many requests in flight that it drops some.
   static constexpr size_t prefetch_bytes = 896;
-  static constexpr size_t chunk_prefetch_bytes = 512;
-  static constexpr size_t chunk_bytes = kilobyte;
 
  protected:
   StreamEnd(Client& client, const Queue& queue, Side side) : CountingEnd(client, queue, side) {
@@ -139,16 +136,18 @@ class StreamSender : public FramedSender<StreamWriter> {
   [[gnu::always_inline]] static void write_frame(std::byte* frame, Bytes payload) {
     const LengthWord length = {static_cast<uint32_t>(payload.size()), 0};
     cpu::touch(frame, word_bytes + payload.size(), cpu::Access::write);
-    const size_t ahead = payload.size() < chunk_bytes / 2 ? prefetch_bytes : chunk_prefetch_bytes;
-    cpu::prefetch_for_write(frame + ahead);
+    cpu::prefetch_for_write(frame + prefetch_bytes);
     std::memcpy(frame, &length, word_bytes);
-    for (size_t done = 0; done < payload.size(); done += chunk_bytes) {
-      const size_t bytes = std::min(payload.size() - done, chunk_bytes);
-      for (size_t line = cpu::line_bytes; line < word_bytes + bytes; line += cpu::line_bytes) {
-        cpu::prefetch_for_write(frame + ahead + done + line);
-      }
-      std::memcpy(frame + word_bytes + done, payload.data() + done, bytes);
+    std::byte* to = frame + word_bytes;
+    const std::byte* from = payload.data();
+    size_t left = payload.size();
+    for (; left >= cpu::line_bytes; left -= cpu::line_bytes) {
+      std::memcpy(to, from, cpu::line_bytes);
+      to += cpu::line_bytes;
+      from += cpu::line_bytes;
+      cpu::prefetch_for_write(to + prefetch_bytes - word_bytes);
     }
+    std::copy_n(from, left, to);
   }
 
   [[gnu::noinline]] Transfer send_slowly(Bytes payload) { return send_framed({&payload, 1}); }
