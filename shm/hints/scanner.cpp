@@ -33,6 +33,14 @@ inline bool Scanner::did_commit(uint32_t xid, Tally& tally) {
   return cached_commit_;
 }
 
+// Spent in one piece, where the CPU cannot overlap it with the strategy's own instructions. A whole
+// page's time varies by half either way. Otherwise readers that start together would stay in step,
+// and leave a hot page's lock free far more often than unrelated queries do.
+inline void Scanner::spend_on_lookups(uint32_t count) {
+  const Nanoseconds mean = count * plan_.lookup_time;
+  cpu::compute(by_page() ? mean / 2 + user_.client.delay_random.below(mean + 1) : mean);
+}
+
 // A flusher flushes WAL up to the page's LSN, so a commit at or before that is safe as well.
 inline bool Scanner::commit_reaches_storage_first(FullXid xid) {
   const Lsn commit = xid::commit_lsn(xid);
@@ -88,8 +96,7 @@ void Scanner::check(uint32_t first_slot, uint32_t end_slot) {
       visible_[slot] = is_visible(contents_->tuple(slot), setter, tally);
     }
     cpu::account((end_slot - first_slot) * check_ns);
-    // Spent in one piece, where the CPU cannot overlap it with the strategy's own instructions.
-    cpu::compute(tally.lookups * plan_.lookup_time);
+    spend_on_lookups(tally.lookups);
   }
   if (locks) Strategy::unlock(page_);
 

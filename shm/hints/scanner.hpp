@@ -63,6 +63,7 @@ class Scanner {
   template <typename Setter>
   bool is_visible(Tuple& tuple, Setter& setter, Tally& tally);
   bool did_commit(uint32_t xid, Tally& tally);
+  void spend_on_lookups(uint32_t count);
   bool commit_reaches_storage_first(FullXid xid);
   void change_row(Tuple& tuple);
 
