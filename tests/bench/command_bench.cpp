@@ -87,7 +87,9 @@ TEST_CASE("time and memory are linear in the number of points", "[command][point
   const test::Outcome large = compare(5000);
   show("10,000 points", large.seconds, "s");
   // A fifth is allowed for noise, and for the logarithm of sorting.
-  at_most("time per point, 10,000 against 1,000", large.seconds / small.seconds / 10, 1.2, "x");
+  const Figure growth = ratio(
+      3, [&] { return compare(5000).seconds / 10; }, [&] { return compare(500).seconds; });
+  at_most("time per point, 10,000 against 1,000", growth, 1.2, "x");
   at_most("memory per point, 10,000 against 1,000",
           static_cast<double>(large.peak_bytes) / static_cast<double>(small.peak_bytes) / 10, 1,
           "x");
