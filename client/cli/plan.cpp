@@ -154,9 +154,8 @@ class Planner {
       const Axis& axis = *block.axes[i];
       if (settings.has(axis.name)) {
         effective_.insert(axis.name);
-      } else if (choice[i] > 0 && is_strategy(setting_named(axis.name))) {
-        return;
-      } else if (choice[i] > 0 && !takes(settings.workload(), block.engine, axis.name)) {
+      } else if (choice[i] > 0 && (is_strategy(setting_named(axis.name)) ||
+                                   !takes(settings.workload(), block.engine, axis.name))) {
         return;  // It would only repeat the point of the first value.
       }
       if (axis.values.size() > 1 && !is_strategy(setting_named(axis.name))) {
