@@ -65,6 +65,17 @@ void PoolWorkload::initialise() {
   }
 }
 
+void PoolWorkload::summarise(Trial& trial) const {
+  pool_.summarise(trial);
+  const bool checkpointer_idle =
+      settings_.time("checkpoint-interval") > 0 && settings_.engine() != Engine::checker &&
+      trial.metrics["checkpoints"] + trial.metrics["writes_by_checkpointer"] == 0;
+  if (checkpointer_idle) {
+    trial.warnings.emplace_back(
+        "no checkpoint fell within the trial; shorten checkpoint-interval or lengthen the run");
+  }
+}
+
 // Other runs may be using a standing daemon's pool, so there the pages are read in like any others.
 // Warming up takes only the buffers that are unused.
 void PoolWorkload::prepare(BufferUser& user, const Process& process) const {

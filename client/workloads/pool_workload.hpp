@@ -11,7 +11,7 @@ class PoolWorkload : public Workload {
   explicit PoolWorkload(const RunContext& context);
 
   void initialise() override;
-  void summarise(Trial& trial) const override { pool_.summarise(trial); }
+  void summarise(Trial& trial) const override;
 
  protected:
   // For `prewarm`: at most as many pages as the pool has buffers.
