@@ -10,7 +10,7 @@ namespace shmlab {
 uint16_t page_checksum(const HeapPage& page, uint32_t block);
 
 // What it costs with AVX2 on a page in the cache, for the model.
-constexpr Nanoseconds checksum_ns = 130;
+constexpr Nanoseconds checksum_ns = 160;
 
 // The algorithm. It is here so that the benchmark can compile it without vectors as well.
 [[gnu::always_inline]] inline uint16_t compute_checksum(const HeapPage& page, uint32_t block) {
