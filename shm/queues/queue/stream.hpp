@@ -29,7 +29,7 @@ struct StreamCounters {
 
 class StreamEnd : public CountingEnd<AcquireRelease> {
  public:
-  // 14 lines. Much further, and the CPU has so many requests in flight that it drops some.
+  // 14 lines. Both nearer and further measured slower.
   static constexpr size_t prefetch_bytes = 896;
 
  protected:
