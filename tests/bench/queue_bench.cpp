@@ -233,12 +233,14 @@ void compare_with_peers() {
        ratio(rounds, ours, rate_of<words, BoostBulk<words>>), "x");
 }
 
-// Microseconds from a send to its receipt, with nothing else sent for `gap` before or after.
+// Microseconds from a send to its receipt, after `gap` of silence and with no send to follow.
 Figure lone_message_delay(Nanoseconds gap) {
   constexpr size_t count = 301;
   test::QueueRig rig("stream", queue_ring_bytes);
   const Mapping memory = shared_memory(count * sizeof(double));
   const std::span delays(reinterpret_cast<double*>(memory.address()), count);
+  const Mapping counter = shared_memory(sizeof(std::atomic<size_t>));
+  auto& received = *reinterpret_cast<std::atomic<size_t>*>(counter.address());
   pinned_rate(2, 0, [&](uint32_t index, const Stop& /*stop*/) {
     if (index == 0) {
       const std::unique_ptr<Outbox> outbox = rig.queues().attach_sender(rig.sender(0), 0);
@@ -247,8 +249,9 @@ Figure lone_message_delay(Nanoseconds gap) {
         const Nanoseconds now = cpu::now();
         const Bytes payload = std::as_bytes(std::span(&now, 1));
         outbox->send({&payload, 1}, Flush::when_due);
+        while (received == turn) cpu::pause();
       }
-      return count;  // With no flush and no detach, so the last one too must arrive by itself.
+      return count;
     }
     const std::unique_ptr<Inbox> inbox = rig.queues().attach_receiver(rig.receiver());
     Message message;
@@ -256,6 +259,7 @@ Figure lone_message_delay(Nanoseconds gap) {
       inbox->receive(0, message);
       const Nanoseconds sent_at = *reinterpret_cast<const Nanoseconds*>(message.data);
       delay = static_cast<double>(cpu::now() - sent_at) / microsecond;
+      ++received;
     }
     return count;
   });
@@ -269,7 +273,7 @@ TEST_CASE("stream against every peer, 64 bytes", "[queues][peers]") { compare_wi
 TEST_CASE("stream against every peer, 1 kB", "[queues][peers]") { compare_with_peers<128>(); }
 
 TEST_CASE("stream delivers a lone message", "[queues][lone]") {
-  at_most("stream, a lone message to a spinning receiver", lone_message_delay(8 * microsecond), 20,
+  at_most("stream, a lone message to a spinning receiver", lone_message_delay(5 * microsecond), 20,
           "us");
   at_most("stream, a lone message to a sleeping receiver", lone_message_delay(millisecond), 20,
           "us");
