@@ -245,12 +245,12 @@ TEST_CASE("background processes take work off the backends", "[buffers]") {
 
 TEST_CASE("an idle bgwriter hibernates, and an allocation wakes it", "[buffers]") {
   const std::string sweep = GENERATE("lwlock", "spinlock", "slow-path", "atomic", "partitioned");
-  // A miss each 20 rounds. Left to itself the bgwriter would wake only after 50.
+  // A miss every 10 rounds. Left to itself, the bgwriter would wake only 6 times in these 300.
   const Json metrics = metrics_of(
-      "buffers --machine xeon-4s32c --clients 1 --buffers 16 --rate 0.5 --ops 10 "
-      "--bgwriter-delay 100ms --sweep " +
+      "buffers --machine xeon-4s32c --clients 1 --buffers 120 --rate 0.01 --ops 30 "
+      "--bgwriter-delay 10s --sweep " +
       sweep);
-  CHECK(metrics["bgwriter_hibernations"] >= 8);
+  CHECK(metrics["bgwriter_hibernations"] >= 20);
 }
 
 TEST_CASE("pgbench makes as many accesses and snapshots as a real server", "[buffers][pgbench]") {
