@@ -56,7 +56,7 @@ std::vector<Setting> hints_settings() {
 }
 
 void hints_defaults(Draft& draft) {
-  // With the check itself, a hinted tuple then takes the 22ns that it does in PostgreSQL 18.
+  // With the check itself, a hinted tuple then takes nearly the 22ns of PostgreSQL 18.
   draft.suggest("think", "15ns");
   draft.suggest("pages", "256");
   draft.suggest("pattern", "scan");
