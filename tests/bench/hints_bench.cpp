@@ -10,6 +10,7 @@
 namespace shmlab::bench {
 namespace {
 
+// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): both are GCC's.
 [[gnu::noipa, gnu::optimize("no-tree-vectorize")]] uint16_t scalar_checksum(const HeapPage& page,
                                                                             uint32_t block) {
   return compute_checksum(page, block);
