@@ -38,7 +38,7 @@ void pause_for(unsigned pauses) {
 // Each adapter's producer() gives a function that sends the messages from `first` up to `end`.
 template <size_t words, typename Put>
 auto one_a_call(Put put) {
-  return [put = std::move(put)](uint64_t first, uint64_t end) mutable __attribute__((noinline)) {
+  return [put = std::move(put)](uint64_t first, uint64_t end) mutable {
     Payload<words> payload;
     for (uint64_t number = first; number < end; ++number) {
       fill_message(payload.data(), words, number);
@@ -153,7 +153,7 @@ struct Stream {
 
   auto producer() {
     return one_a_call<words>([sender = StreamSender(rig.sender(0), rig.queues()[0], 0)](
-        const Payload<words>& payload) mutable __attribute__((always_inline)) {
+                                 const Payload<words>& payload) mutable {
       send(sender, Bytes(std::as_bytes(std::span(payload))));
     });
   }
