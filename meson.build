@@ -63,6 +63,8 @@ if get_option('tests')
     executable(name, suite['sources'], dependencies: [support, suite['dependencies']],
                override_options: suite['options'], build_by_default: false)
   endforeach
+  executable('ticket-schedules', ticket_schedules_sources, dependencies: simulator,
+             build_by_default: false)
 endif
 
 if get_option('fuzz')

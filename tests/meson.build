@@ -19,11 +19,14 @@ unit_sources = files(
 )
 
 sim_sources = files(
+  'sim/checker_test.cpp',
   'sim/fiber_test.cpp',
+  'sim/litmus_test.cpp',
 )
 
 e2e_sources = files(
   'e2e/buffers_test.cpp',
+  'e2e/check_test.cpp',
   'e2e/command_test.cpp',
   'e2e/daemon_test.cpp',
   'e2e/faults_test.cpp',
@@ -38,6 +41,7 @@ e2e_sources = files(
 add_languages('c', native: false)  # For ck_ring, a peer whose header is not valid C++.
 bench_sources = files(
   'bench/buffers_bench.cpp',
+  'bench/checker_bench.cpp',
   'bench/command_bench.cpp',
   'bench/hints_bench.cpp',
   'bench/lock_bench.cpp',
@@ -49,6 +53,8 @@ bench_sources = files(
   'bench/target.cpp',
   'bench/trace_bench.cpp',
 )
+
+ticket_schedules_sources = files('bench/sim/relacy.cpp', 'bench/sim/ticket_schedules.cpp')
 
 suites = {
   'unit-tests': {'sources': unit_sources, 'dependencies': [cli, daemon], 'options': unoptimised},

@@ -42,6 +42,7 @@ std::optional<Violation> Execution::run(uint64_t seed, Chooser& chooser, const O
   time_ = 0;
   met_count_ = 0;
   steps_.clear();
+  step_is_weakened_ = false;
   const size_t thread_count = program_.thread_count();
   std::fill_n(polling_.begin(), thread_count, Polling{});
   decisions_.reset(chooser);
@@ -113,6 +114,7 @@ inline void Execution::record(const Step& step) {
   steps_.push_back(step);
   steps_.back().thread = scheduler_.current();
   steps_.back().number = step_count_;
+  steps_.back().weakened = std::exchange(step_is_weakened_, false);
 }
 
 // A plain write is announced before it is made, so its value is read a step later.
@@ -128,8 +130,8 @@ inline Order Execution::order_of(Operation operation, Order order, Site site) {
   const Barrier barrier = {site, operation, order};
   if (options_.barriers != nullptr) options_.barriers->try_emplace(barrier.id(), barrier);
   const Weakening& weakening = options_.weakening;
-  const bool weakened = site.line() == weakening.line && barrier.id() == weakening.barrier_id;
-  return weakened ? weakening.order : order;
+  step_is_weakened_ = site.line() == weakening.line && barrier.id() == weakening.barrier_id;
+  return step_is_weakened_ ? weakening.order : order;
 }
 
 // Accesses. A race is looked for with what the step has acquired, but before it releases.
@@ -175,11 +177,11 @@ uint64_t Execution::load(Word word, Order order, Site site) {
 
 void Execution::store(Word word, uint64_t value, Order order, Site site) {
   begin_step(site);
+  order = order_of(Operation::store, order, site);
   const bool changes = word.read() != value;
   record({Operation::store, site, word.address, word.bytes, 0, value});
   note_use(word.address, word.bytes, Use::atomic_write);
-  const uint32_t missed =
-      memory_.store(actor(), word, value, order_of(Operation::store, order, site));
+  const uint32_t missed = memory_.store(actor(), word, value, order);
   if (options_.tells_story) steps_.back().missed = missed;
   note_effect(word, changes, site);
 }
@@ -229,28 +231,30 @@ void Execution::touch(const void* shared, size_t bytes, cpu::Access access, Site
 
 // Fences.
 
-void Execution::fence(Order order, Site site) {
-  order = order_of(Operation::fence, order, site);
-  if (order == cpu::relaxed) return;
+// Returns false if the fence has been weakened away. A story still shows where it was.
+inline bool Execution::begin_fence(Operation operation, Order& order, Site site) {
+  order = order_of(operation, order, site);
   if (order == cpu::seq_cst) {
     begin_step(site);
-    record({Operation::fence, site});
+  } else {
+    count_step();
   }
-  memory_.fence(actor(), order);
+  record({operation, site});
+  return order != cpu::relaxed;
+}
+
+void Execution::fence(Order order, Site site) {
+  if (begin_fence(Operation::fence, order, site)) memory_.fence(actor(), order);
 }
 
 void Execution::light_fence(Site site) {
-  if (order_of(Operation::light_fence, cpu::seq_cst, site) == cpu::relaxed) return;
-  begin_step(site);
-  record({Operation::light_fence, site});
-  memory_.light_fence(actor());
+  Order order = cpu::seq_cst;
+  if (begin_fence(Operation::light_fence, order, site)) memory_.light_fence(actor());
 }
 
 void Execution::heavy_fence(Site site) {
-  if (order_of(Operation::heavy_fence, cpu::seq_cst, site) == cpu::relaxed) return;
-  begin_step(site);
-  record({Operation::heavy_fence, site});
-  memory_.heavy_fence(actor());
+  Order order = cpu::seq_cst;
+  if (begin_fence(Operation::heavy_fence, order, site)) memory_.heavy_fence(actor());
 }
 
 // Waiting.

@@ -74,6 +74,7 @@ class Execution final : public sim::VirtualCpu {
   void note_effect(Word word, bool changed, Site site);
   void record(const Step& step);
   void settle_last_write();
+  bool begin_fence(Operation operation, Order& order, Site site);
   std::optional<Violation> judge(Ending ending);
 
   Program& program_;
@@ -95,6 +96,7 @@ class Execution final : public sim::VirtualCpu {
   std::array<Polling, threads_max> polling_ = {};
   std::vector<Step> steps_;
   bool last_write_unsettled_ = false;
+  bool step_is_weakened_ = false;
 };
 
 }  // namespace shmlab::checker

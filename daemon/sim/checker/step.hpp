@@ -58,6 +58,7 @@ struct Step {
   ThreadId thread = 0;
   uint32_t number = 0;     // From 1.
   bool preempted = false;  // The thread could have gone on, but another ran next.
+  bool weakened = false;
 };
 
 // A fence, or an access that is not relaxed, at one place in the source.

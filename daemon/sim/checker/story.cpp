@@ -111,15 +111,14 @@ class Story {
     }
     std::vector<std::string> lines;
     const Step* expected = evidence_.steps.data();
-    for (size_t index = 0; index < rows.size(); ++index) {
-      if (shown_[index] != expected) lines.push_back(gap(shown_[index] - expected));
-      expected = shown_[index] + 1;
-      lines.push_back(fmt::format("{:>4}  {:{}}  {:{}}  {}", position(*shown_[index]),
-                                  rows[index][0], widths[0], rows[index][1], widths[1],
-                                  rows[index][2]));
+    auto row = rows.begin();
+    for (const Step* step : shown_) {
+      if (step != expected) lines.push_back(gap(step - expected));
+      expected = step + 1;
+      const auto& [who, what, where] = *row++;
+      lines.push_back(fmt::format("{:>4}  {:{}}  {:{}}  {}", position(*step), who, widths[0], what,
+                                  widths[1], where));
     }
-    const Step* end = evidence_.steps.data() + evidence_.steps.size();
-    if (expected != end) lines.push_back(gap(end - expected));
     add_last_words(lines);
     return lines;
   }
@@ -147,36 +146,58 @@ class Story {
     }
   }
 
+  void add_around(const Step* centre, size_t before, size_t after) {
+    const size_t index = std::ranges::lower_bound(steps_, centre) - steps_.begin();
+    shown_.insert(centre);
+    const size_t end = std::min(steps_.size(), index + after + 1);
+    for (size_t each = index - std::min(index, before); each < end; ++each) {
+      shown_.insert(steps_[each]);
+    }
+  }
+
   void choose_steps() {
-    std::set<const Step*> chosen;
-    const auto add_around = [&](const Step* centre, size_t before, size_t after) {
-      const size_t index = std::ranges::lower_bound(steps_, centre) - steps_.begin();
-      chosen.insert(centre);
-      chosen.insert(
-          steps_.begin() + static_cast<ptrdiff_t>(index - std::min(index, before)),
-          steps_.begin() + static_cast<ptrdiff_t>(std::min(steps_.size(), index + after + 1)));
-    };
     if (steps_.empty()) return;
-    add_around(steps_.back(), steps_.size() <= whole_story_max ? whole_story_max : 7, 0);
-    size_t turning_points = 0;
-    for (size_t index = steps_.size(); index-- > 0 && turning_points < turning_points_max;) {
+    if (!is_stuck()) shown_.insert(&evidence_.steps.back());
+    add_around(steps_.back(), steps_.size() <= whole_story_max ? whole_story_max : 6, 0);
+    std::set<uint32_t> turning_points;  // A store that is missed again and again counts once.
+    for (size_t index = steps_.size(); index-- > 0 && turning_points.size() < turning_points_max;) {
       const Step& step = *steps_[index];
-      if (!step.preempted && step.missed == 0) continue;
-      ++turning_points;
-      add_around(&step, 2, 2);
-      if (const Step* missed = step_numbered(evidence_, step.missed)) add_around(missed, 0, 2);
-      if (step.preempted) add_meanwhile(index, chosen);
+      if (step.missed != 0 && turning_points.insert(step.missed).second) {
+        add_around(&step, 2, 2);
+        add_unseen(step_numbered(evidence_, step.missed));
+      }
+      if (step.preempted) {
+        turning_points.insert(step.number);
+        add_around(&step, 2, 1);
+        add_meanwhile(index);
+      }
     }
     if (evidence_.ending == Ending::race) {
-      add_around(step_numbered(evidence_, evidence_.race.earlier_step), 2, 2);
-      chosen.insert(&evidence_.steps.back());
+      add_unseen(step_numbered(evidence_, evidence_.race.earlier_step));
     }
-    if (is_stuck()) add_last_steps(chosen);
-    shown_.assign(chosen.begin(), chosen.end());
+    if (is_stuck()) add_last_steps();
+    const auto last_weakened =
+        std::ranges::find(steps_.rbegin(), steps_.rend(), true, &Step::weakened);
+    if (last_weakened != steps_.rend()) shown_.insert(*last_weakened);
+    // One step takes no more room than the note that it is left out.
+    for (size_t index = 1; index + 1 < evidence_.steps.size(); ++index) {
+      const Step* step = &evidence_.steps[index];
+      if (shown_.contains(step - 1) && shown_.contains(step + 1)) shown_.insert(step);
+    }
+  }
+
+  // A step that another thread should have known of, and what its own thread did to tell it.
+  void add_unseen(const Step* unseen) {
+    if (unseen == nullptr) return;
+    add_around(unseen, 0, 4);
+    const auto weakened = std::ranges::find_if(steps_, [&](const Step* step) {
+      return step >= unseen && step->thread == unseen->thread && step->weakened;
+    });
+    if (weakened != steps_.end()) add_around(*weakened, 0, 1);
   }
 
   // How a preempted thread goes on, and what others did meanwhile to the words that it was using.
-  void add_meanwhile(size_t preempted, std::set<const Step*>& chosen) const {
+  void add_meanwhile(size_t preempted) {
     constexpr size_t resumed_max = 3;
     constexpr size_t interfering_max = 6;
     const ThreadId thread = steps_[preempted]->thread;
@@ -184,24 +205,24 @@ class Story {
     size_t resumed = preempted + 1;
     while (resumed < steps_.size() && steps_[resumed]->thread != thread) ++resumed;
     for (size_t index = resumed; index < std::min(steps_.size(), resumed + resumed_max); ++index) {
-      chosen.insert(steps_[index]);
+      shown_.insert(steps_[index]);
       used.insert(steps_[index]->address);
     }
     size_t added = 0;
     for (size_t index = resumed - 1; index > preempted && added < interfering_max; --index) {
       if (!writes(*steps_[index]) || !used.contains(steps_[index]->address)) continue;
-      chosen.insert(steps_[index]);
+      shown_.insert(steps_[index]);
       ++added;
     }
   }
 
-  void add_last_steps(std::set<const Step*>& chosen) const {
+  void add_last_steps() {
     constexpr size_t each_max = 4;
     std::array<size_t, threads_max> added = {};
     for (size_t index = steps_.size(); index-- > 0;) {
       const ThreadId thread = steps_[index]->thread;
       const bool stuck = (evidence_.scheduler.unfinished() & only(thread)) != 0;
-      if (stuck && added[thread]++ < each_max) chosen.insert(steps_[index]);
+      if (stuck && added[thread]++ < each_max) shown_.insert(steps_[index]);
     }
   }
 
@@ -228,6 +249,7 @@ class Story {
       remarks.push_back(fmt::format(
           "races with step {}", position(*step_numbered(evidence_, evidence_.race.earlier_step))));
     }
+    if (step.weakened) remarks.emplace_back("weakened");
     if (step.preempted) remarks.emplace_back("then preempted");
     return remarks.empty() ? "" : fmt::format("  <- {}", fmt::join(remarks, "; "));
   }
@@ -244,7 +266,7 @@ class Story {
 
   const Evidence& evidence_;
   std::vector<const Step*> steps_;
-  std::vector<const Step*> shown_;
+  std::set<const Step*> shown_;
 };
 
 }  // namespace

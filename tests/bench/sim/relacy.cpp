@@ -1,0 +1,47 @@
+#include <ostream>
+
+#include "tests/bench/sim/searches.hpp"
+// Last, because it redefines `new`, `delete` and much else.
+#include <relacy/relacy.hpp>
+
+namespace {
+
+rl::memory_order release_order = rl::mo_release;
+
+template <int clients>
+struct TicketLock : rl::test_suite<TicketLock<clients>, clients> {
+  rl::atomic<uint32_t> next;
+  rl::atomic<uint32_t> serving;
+  rl::var<uint32_t> counter;
+
+  void before() {
+    next.store(0, rl::mo_relaxed, RL_INFO);
+    serving.store(0, rl::mo_relaxed, RL_INFO);
+    counter(RL_INFO) = 0;
+  }
+
+  void thread(unsigned /*index*/) {
+    for (uint32_t round = 0; round < ticket_rounds; ++round) {
+      const uint32_t ticket = next.fetch_add(1, rl::mo_relaxed, RL_INFO);
+      while (serving.load(rl::mo_acquire, RL_INFO) != ticket) rl::yield(1, RL_INFO);
+      const uint32_t seen = counter(RL_INFO);
+      counter(RL_INFO) = seen + 1;
+      serving.store(ticket + 1, release_order, RL_INFO);
+    }
+  }
+
+  void after() { RL_ASSERT(counter(RL_INFO) == clients * ticket_rounds); }
+};
+
+}  // namespace
+
+bool search_with_relacy(uint32_t clients, uint64_t schedules, bool releases) {
+  release_order = releases ? rl::mo_release : rl::mo_relaxed;
+  std::ostream unread(nullptr);
+  rl::test_params parameters;
+  parameters.iteration_count = schedules;
+  parameters.output_stream = &unread;
+  parameters.progress_stream = &unread;
+  return clients == 2 ? rl::simulate<TicketLock<2>>(parameters)
+                      : rl::simulate<TicketLock<3>>(parameters);
+}
