@@ -18,6 +18,8 @@ cli_sources = files(
   'cli/progress.cpp',
   'cli/result.cpp',
   'cli/status.cpp',
+  'cli/top.cpp',
+  'cli/top_view.cpp',
   'cli/worker.cpp',
   'report/check_table.cpp',
   'report/comparison.cpp',

@@ -29,12 +29,14 @@ e2e_sources = files(
   'e2e/check_test.cpp',
   'e2e/command_test.cpp',
   'e2e/daemon_test.cpp',
+  'e2e/docs_test.cpp',
   'e2e/faults_test.cpp',
   'e2e/gather_test.cpp',
   'e2e/hints_test.cpp',
   'e2e/locks_test.cpp',
   'e2e/notify_test.cpp',
   'e2e/simulator_test.cpp',
+  'e2e/watching_test.cpp',
   'e2e/traces_test.cpp',
 )
 

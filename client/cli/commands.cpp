@@ -90,11 +90,12 @@ const std::vector<Command>& commands() {
   static const Names shown = {"format", "output", "rank", "columns"};
   // clang-format off
   static const std::vector<Command> list = {
-      {"run", "WHAT", "measure one configuration and show where the time went", run_command, shown + Names{"shard"}},
+      {"run", "WHAT", "measure one configuration and show where the time went", run_command, shown + Names{"shard", "timeline"}},
       {"compare", "WHAT", "measure every combination of the lists, and rank them", run_command, shown + Names{"shard"}},
       {"check", "WHAT", "explore schedules for a violation", check_command, {"format", "output", "shard"}},
-      {"attach", "WHAT", "run clients against a running daemon", attach_command, shown + Names{"socket"}},
+      {"attach", "WHAT", "run clients against a running daemon", attach_command, shown + Names{"socket", "timeline"}},
       {"status", "", "show what a running daemon is doing", status_command, {"format", "socket"}},
+      {"top", "", "watch a running daemon; q leaves", top_command, {"socket"}},
       {"stop", "", "stop a running daemon and its clients", stop_command, {"socket"}},
       {"report", "FILE...", "join saved results and show them again", report_command, shown + Names{"baseline"}},
       {"list", "[TOPIC]", "list workloads, studies, machines, settings or strategies", list_command, {"format"}},

@@ -27,6 +27,7 @@ int attach_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 int status_command(const Arguments& arguments);
+int top_command(const Arguments& arguments);
 int stop_command(const Arguments& arguments);
 
 }  // namespace shmlab

@@ -26,9 +26,11 @@ class Presenter {
   }
 
   void protect_input(const std::string& path) const {
-    std::error_code ignored;
-    if (file_ && std::filesystem::equivalent(path, arguments_.text("output"), ignored)) {
-      throw UserError("--output would overwrite the input file {}", path);
+    for (const char* flag : {"output", "timeline"}) {
+      std::error_code ignored;
+      if (std::filesystem::equivalent(path, arguments_.text(flag), ignored)) {
+        throw UserError("--{} would overwrite the input file {}", flag, path);
+      }
     }
   }
 
@@ -105,6 +107,33 @@ class Presenter {
   std::string complaint_;
 };
 
+// Logging slows every lock down, so the timeline comes from a trial that is not in the result.
+class TimelineTrial {
+ public:
+  TimelineTrial(const std::string& path, const std::vector<PlannedPoint>& plan)
+      : file_(path), point_(plan.front()) {
+    if (plan.size() != 1) throw UserError("--timeline needs one point, not {}", plan.size());
+    point_.settings.set("timeline", path);
+    point_.settings.set("repeat", "1");
+    point_.baseline = plan.size();  // A group of its own.
+  }
+
+  Measured task() const { return {&point_, 0}; }
+
+  void save(const Measured& done) const {
+    if (done.trials.empty()) return;
+    const Trial& trial = done.trials.front();
+    const auto found = trial.extra.find("timeline");
+    if (found != trial.extra.end()) file_.save(found->second);
+    if (trial.violations.empty()) return;
+    throw RunError("the timeline's trial failed: {}", trial.violations.front().message);
+  }
+
+ private:
+  OutputFile file_;
+  PlannedPoint point_;
+};
+
 int run_scenario(const Arguments& arguments, const Scenario& scenario, bool checking,
                  const Resolver& resolver, Channel* daemon) {
   const std::vector<PlannedPoint> plan = plan_points(scenario, arguments.flags, checking, resolver);
@@ -117,7 +146,13 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
       if (setting_named(name).type == Type::file) presenter.protect_input(value.text);
     }
   }
+  std::optional<TimelineTrial> timeline;
+  if (arguments.has("timeline")) {
+    measured.push_back(timeline.emplace(arguments.text("timeline"), plan).task());
+  }
   const bool finished = measure(measured, daemon);
+  const Measured timeline_trial = timeline ? std::move(measured.back()) : Measured{};
+  if (timeline) measured.pop_back();
 
   const auto refused = [](const Measured& point) { return !point.refusal.empty(); };
   const auto first_refused = std::ranges::find_if(measured, refused);
@@ -132,6 +167,7 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
   }
   presenter.apply_choices(result);
   const int status = presenter.present(result);
+  if (timeline) timeline->save(timeline_trial);
   return !finished ? 130 : refusal.empty() ? status : 2;
 }
 

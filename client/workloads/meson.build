@@ -3,6 +3,7 @@ algorithm_sources += files(
   'background/checkpointer.cpp',
   'background/reclaimer.cpp',
   'buffers.cpp',
+  'chrome_trace.cpp',
   'counter.cpp',
   'gather/gather.cpp',
   'gather/leader.cpp',

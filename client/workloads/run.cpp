@@ -33,6 +33,11 @@ Run::Run(const Segment& segment, Settings settings, uintptr_t base, ProcNumber f
   workload_ = make_workload({settings_, segment_, layout_, input_, pace_, slots_});
   const size_t each = settings_.engine() == Engine::checker ? 0 : catalog_.histograms().size();
   histograms_ = layout_.array<Histogram>("Histograms", each * slots_.size(), Paging::sparse);
+  if (!settings_.has("timeline")) return;
+  constexpr size_t events_in_all = 100'000;  // About 7 MB of JSON.
+  constexpr size_t events_min = 200;
+  const size_t events_each = std::max(events_in_all / processes_.size(), events_min);
+  timelines_ = layout_.array<TimelineEvent>("Timelines", events_each * slots_.size());
 }
 
 size_t Run::bytes_needed(const Segment& segment, const Settings& settings, const PageInput& input) {
@@ -52,10 +57,19 @@ void Run::assign_slots(ProcNumber first_slot) {
   }
 }
 
-std::span<Histogram> Run::histograms(const Process& process) const {
+template <typename T>
+std::span<T> Run::share_of(const Array<T>& all, const Process& process) const {
   if (process.role.kind == RoleKind::background) return {};
-  const size_t each = histograms_.size() / slots_.size();
-  return {histograms_.begin() + (process.number - slots_.front().number) * each, each};
+  const size_t each = all.size() / slots_.size();
+  return {all.begin() + (process.number - slots_.front().number) * each, each};
+}
+
+std::span<Histogram> Run::histograms(const Process& process) const {
+  return share_of(histograms_, process);
+}
+
+std::span<TimelineEvent> Run::timeline(const Process& process) const {
+  return share_of(timelines_, process);
 }
 
 void Run::initialise() const {
@@ -80,7 +94,8 @@ bool Run::execute(const Process& process, Host& host, uint64_t seed) const {
                  .seed = Random(seed, stream).next(),
                  .phase = in_background ? segment_.background_phase() : *phase_,
                  .host = host,
-                 .histograms = own_histograms.empty() ? nullptr : own_histograms.data()});
+                 .histograms = own_histograms.empty() ? nullptr : own_histograms.data(),
+                 .timeline = timeline(process)});
   ProcState outcome = ProcState::finished;
   try {
     if (in_background) {

@@ -60,6 +60,9 @@ class Run {
 
  private:
   void assign_slots(ProcNumber first_slot);
+  template <typename T>
+  std::span<T> share_of(const Array<T>& all, const Process& process) const;
+  std::span<TimelineEvent> timeline(const Process& process) const;
   bool reports(const Catalog::Entry& entry) const;
   void add_statistics(Trial& trial, const Sample& begin, const Sample& end) const;
   void add_histograms(Trial& trial) const;
@@ -78,6 +81,7 @@ class Run {
   std::vector<Process> background_;
   std::unique_ptr<Workload> workload_;
   Array<Histogram> histograms_;
+  Array<TimelineEvent> timelines_;
 };
 
 }  // namespace shmlab

@@ -1,6 +1,7 @@
 // From two samples of a run's statistics to its result.
 #include <algorithm>
 
+#include "client/workloads/chrome_trace.hpp"
 #include "client/workloads/run.hpp"
 #include "shm/stats/activity.hpp"
 
@@ -18,6 +19,12 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Figures& meas
   trial.metrics["ops"] = static_cast<double>(trial.ops);
   add_statistics(trial, begin, end);
   add_histograms(trial);
+  if (settings_.has("timeline")) {
+    std::vector<ProcessTimeline> timelines;
+    for (const Process& process : processes_) timelines.push_back({process, timeline(process)});
+    trial.extra["timeline"] =
+        chrome_trace(timelines, catalog_, begin.time, end.time, settings_.engine());
+  }
 
   constexpr size_t violations_max = 5;  // A thousand clients may all see the same fault.
   for (const auto* group : {&processes_, &background_}) {

@@ -12,12 +12,14 @@ Client::Client(const Setup& setup)
       latch_strategy(setup.strategies.choice("latch")),
       lwlock_area(setup.procs.lwlock_areas.at(setup.number)),
       stats_(&setup.procs.stats[setup.number]),
+      held_fast_max_(setup.timeline.empty() ? ProcStats::held_max : 0),
       phase_(&setup.phase),
       checking_(setup.strategies.engine() == Engine::checker),
       number_(setup.number),
       procs_(setup.procs),
       host_(&setup.host),
-      histograms_(setup.histograms) {}
+      histograms_(setup.histograms),
+      timeline_(setup.timeline) {}
 
 void Client::start() {
   if (stats_->state.get() == ProcState::ready) return;
@@ -61,7 +63,12 @@ void Client::report_violation(std::string_view kind, std::string_view message) c
   stats_->violated.set(true);
 }
 
-Mode Client::note_older_released(LockId lock) const {
+void Client::note_held_slowly(LockId lock_in_mode) const {
+  ensure(stats_->held_count.get() < ProcStats::held_max, "too many locks held");
+  log({.lock = lock_in_mode, .kind = TimelineEvent::Kind::acquired});
+}
+
+Mode Client::note_released_slowly(LockId lock) const {
   const uint32_t count = stats_->held_count.get();
   for (uint32_t position = count; position-- > 0;) {
     const LockId held = LockId::from_bits(stats_->held[position].get());
@@ -70,6 +77,7 @@ Mode Client::note_older_released(LockId lock) const {
       stats_->held[position].set(stats_->held[position + 1].get());
     }
     stats_->held_count.set(count - 1);
+    log({.lock = held, .kind = TimelineEvent::Kind::released});
     return held.mode();
   }
   fail("invariant", "released a lock that it does not hold");

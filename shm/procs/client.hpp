@@ -5,6 +5,7 @@
 #include "shm/ensure.hpp"
 #include "shm/procs/proc.hpp"
 #include "shm/random.hpp"
+#include "shm/stats/timeline.hpp"
 
 namespace shmlab {
 
@@ -33,6 +34,7 @@ class Client {
     const cpu::Atomic<Phase>& phase;
     Host& host;
     Histogram* histograms = nullptr;  // One for each of the catalog's, or none.
+    std::span<TimelineEvent> timeline = {};
   };
   explicit Client(const Setup& setup);
   Client(const Client&) = delete;
@@ -69,21 +71,31 @@ class Client {
   // The list of held locks, which tells the daemon what a dead or stalled process held.
   [[gnu::always_inline]] void note_held(LockId lock_in_mode) const {
     const uint32_t count = stats_->held_count.get();
-    ensure(count < ProcStats::held_max, "too many locks held");
+    if (count >= held_fast_max_) [[unlikely]] {
+      note_held_slowly(lock_in_mode);
+    }
     stats_->held[count].set(lock_in_mode.bits());
     stats_->held_count.set(count + 1);
   }
   // Takes the newest entry for the lock off the list, and returns the mode in which it was held.
   [[gnu::always_inline]] Mode note_released(LockId lock) const {
     const uint32_t last = stats_->held_count.get() - 1;
-    if (last < ProcStats::held_max) [[likely]] {
+    if (last < held_fast_max_) [[likely]] {
       const LockId newest = LockId::from_bits(stats_->held[last].get());
       if (newest.in(lock.mode()) == lock) [[likely]] {
         stats_->held_count.set(last);
         return newest.mode();
       }
     }
-    return note_older_released(lock);
+    return note_released_slowly(lock);
+  }
+
+  // For slow paths. These do nothing unless the run keeps a timeline.
+  void log(const TimelineEvent& event) const {
+    if (timeline_.enabled()) timeline_.add(event, phase_->peek() >= Phase::measuring);
+  }
+  void log_wake(ProcNumber sleeper) const {
+    log({.kind = TimelineEvent::Kind::woke, .other = sleeper});
   }
 
   Random random;
@@ -96,9 +108,12 @@ class Client {
 
  private:
   bool notice_phase();
-  Mode note_older_released(LockId lock) const;
+  [[gnu::cold]] void note_held_slowly(LockId lock_in_mode) const;
+  [[gnu::cold]] Mode note_released_slowly(LockId lock) const;
 
   ProcStats* stats_;
+  // With a timeline this is 0, so the test for room in the list also diverts every hold to the log.
+  uint32_t held_fast_max_;
   const cpu::Atomic<Phase>* phase_;
   Phase phase_seen_ = Phase::starting;
   bool stopped_ = false;
@@ -107,6 +122,7 @@ class Client {
   Procs procs_;
   Host* host_;
   Histogram* histograms_;
+  mutable TimelineLog timeline_;
 };
 
 }  // namespace shmlab

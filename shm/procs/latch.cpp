@@ -6,9 +6,11 @@
 namespace shmlab {
 
 LatchSet set_latch(Client& client, ProcNumber owner) {
-  return LatchRegistry::visit(client.latch_strategy, [&]<typename L>(std::type_identity<L>) {
-    return L::set(client.proc(owner).latch);
-  });
+  const LatchSet outcome = LatchRegistry::visit(
+      client.latch_strategy,
+      [&]<typename L>(std::type_identity<L>) { return L::set(client.proc(owner).latch); });
+  if (outcome >= LatchSet::signalled) client.log_wake(owner);
+  return outcome;
 }
 
 void reset_latch(Client& client) {

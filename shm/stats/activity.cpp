@@ -9,13 +9,6 @@
 namespace shmlab {
 namespace {
 
-Activity::Lock lock_from(uint64_t bits, const Catalog& catalog) {
-  const LockId id = LockId::from_bits(bits);
-  if (id.event() >= catalog.events().size()) return {"an unknown lock", 0, Mode::none, true};
-  const Catalog::Entry& entry = catalog.events()[id.event()];
-  return {entry.name, id.index(), id.mode(), entry.is_lock};
-}
-
 template <size_t size>
 std::string text_in(const std::array<char, size>& buffer) {
   return {buffer.begin(), std::ranges::find(buffer, '\0')};
@@ -30,6 +23,12 @@ std::string_view name_of(Mode mode) {
   return static_cast<size_t>(mode) < names.size() ? names[static_cast<size_t>(mode)] : "";
 }
 
+Activity::Lock Activity::Lock::of(LockId id, const Catalog& catalog) {
+  if (id.event() >= catalog.events().size()) return {"an unknown lock", 0, Mode::none, true};
+  const Catalog::Entry& entry = catalog.events()[id.event()];
+  return {entry.name, id.index(), id.mode(), entry.is_lock};
+}
+
 std::string Activity::Lock::name() const {
   return index == 0 ? event : fmt::format("{}[{}]", event, index);
 }
@@ -41,11 +40,11 @@ std::string Activity::Lock::text() const {
 Activity Activity::of(const ProcStats& stats, const Catalog& catalog) {
   Activity activity;
   if (stats.waiting_since.get() != ProcStats::not_waiting) {
-    activity.waiting_for = lock_from(stats.waiting_for.get(), catalog);
+    activity.waiting_for = Lock::of(LockId::from_bits(stats.waiting_for.get()), catalog);
   }
   const size_t count = std::min<size_t>(stats.held_count.get(), ProcStats::held_max);
   for (size_t position = 0; position < count; ++position) {
-    activity.held.push_back(lock_from(stats.held[position].get(), catalog));
+    activity.held.push_back(Lock::of(LockId::from_bits(stats.held[position].get()), catalog));
   }
   return activity;
 }

@@ -17,6 +17,7 @@ struct Activity {
     Mode mode;
     bool is_lock;
 
+    static Lock of(LockId id, const Catalog& catalog);
     std::string name() const;  // "BufferMapping[17]"
     std::string text() const;  // "BufferMapping[17] (exclusive)"
   };

@@ -3,7 +3,8 @@
 namespace shmlab {
 
 Wait::Wait(Client& client, LockId lock_in_mode)
-    : stats_(client.stats()),
+    : client_(client),
+      stats_(client.stats()),
       event_(client.stats_of(lock_in_mode)),
       outer_lock_bits_(stats_.waiting_for.get()),
       outer_waiting_(stats_.waiting_since.get() != ProcStats::not_waiting) {
@@ -25,9 +26,12 @@ void Wait::switch_to(uint64_t lock_bits, bool waiting) const {
     stats_.waiting_since.set(ProcStats::not_waiting);
     event.wait_ns.add(now - since);
     if (ending.mode() == Mode::inner_spin) event.spinlock_wait_ns.add(now - since);
+    client_.log({.lock = ending, .kind = TimelineEvent::Kind::wait_ended});
   }
   stats_.waiting_for.set(lock_bits);
-  if (waiting) stats_.waiting_since.set(now);
+  if (!waiting) return;
+  stats_.waiting_since.set(now);
+  client_.log({.lock = LockId::from_bits(lock_bits), .kind = TimelineEvent::Kind::wait_began});
 }
 
 }  // namespace shmlab

@@ -21,6 +21,7 @@ class Wait {
  private:
   void switch_to(uint64_t lock_bits, bool waiting) const;
 
+  const Client& client_;
   ProcStats& stats_;
   EventStats& event_;
   uint64_t outer_lock_bits_;

@@ -72,9 +72,12 @@ TEST_CASE("no process outlives a killed shmlab", "[faults]") {
 }
 
 TEST_CASE("a slow but live run is not cut short", "[faults]") {
-  Started computing("shmlab run lock --shared 0 --hold 4s --ops 1 --clients 1 --repeat 1");
-  CHECK(point_of("run lock --rate 0.1 --ops 1 --clients 1 --repeat 1").at("metrics").at("ops") ==
-        1);
+  // Attached, because a private run repeats a trial that other load has disturbed.
+  const StandingDaemon daemon;
+  Started computing("shmlab attach spin --hold 4s --ops 1 --clients 1" + daemon.flag());
+  CHECK(point_of("attach lock --rate 0.1 --ops 1 --clients 1" + daemon.flag())
+            .at("metrics")
+            .at("ops") == 1);
   CHECK(computing.wait().status == 0);
 }
 
@@ -103,7 +106,7 @@ TEST_CASE("placement works, or names what the host lacks", "[faults][hosts]") {
   CHECK(refusing(SYS_madvise, "shmlab run lock --locks 65536" + brief).status == 0);
   check_fails_naming(refusing(SYS_madvise, "shmlab run lock --huge-pages on" + brief),
                      "huge pages");
-  check_fails_naming(refusing(SYS_memfd_create, "shmlab run lock" + brief), "shared memory");
+  check_fails_naming(refusing(SYS_ftruncate, "shmlab run lock" + brief), "shared memory");
 }
 
 TEST_CASE("low limits work, or are named", "[faults][hosts]") {

@@ -35,6 +35,7 @@ inline void prepare_to_wait(Client& client, Mode mode) {
 // Wakes the processes of a private chain. Call with the wait list unlocked.
 inline void wake_chain(Client& client, ProcNumber first) {
   for (ProcNumber number = first; number != no_proc;) {
+    client.log_wake(number);
     Proc& proc = client.proc(number);
     number = proc.lw_next.get();
     proc.lw_next.set(no_proc);

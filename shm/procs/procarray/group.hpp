@@ -54,7 +54,9 @@ struct WithGroupClear : Array {
       member.group_next.store(no_proc, cpu::relaxed);
       // Release: once it sees this, the member may push itself again and overwrite its link.
       member.group_member.store(false, cpu::release);
-      if (number != client.number()) client.proc(number).semaphore.post();
+      if (number == client.number()) continue;
+      client.log_wake(number);
+      client.proc(number).semaphore.post();
     }
   }
 };
