@@ -9,6 +9,7 @@ cxx = meson.get_compiler('cpp')
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 add_project_arguments('-DSHMLAB_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 root = include_directories('.')
+precompiled = meson.project_source_root() / 'config/precompiled'
 
 fmt = dependency('fmt')
 json = dependency('nlohmann_json')
@@ -37,11 +38,13 @@ algorithm_deps = [config, strategy_switches]
 native_cpu = declare_dependency(compile_args: '-DSHMLAB_CPU_BACKEND="shm/cpu/native.hpp"')
 native = declare_dependency(
   link_with: static_library('native', algorithm_sources, 'shm/cpu/native.cpp',
+                            cpp_pch: precompiled / 'standard.hpp',
                             dependencies: [algorithm_deps, native_cpu]),
   dependencies: [algorithm_deps, native_cpu, threads])
 virtual_cpu = declare_dependency(compile_args: '-DSHMLAB_CPU_BACKEND="daemon/sim/backend.hpp"')
 simulated = declare_dependency(
   link_with: static_library('simulated', algorithm_sources,
+                            cpp_pch: precompiled / 'standard.hpp',
                             dependencies: [algorithm_deps, virtual_cpu]),
   dependencies: [algorithm_deps, virtual_cpu, threads])
 
@@ -61,6 +64,7 @@ if get_option('tests')
   # Built here, so that they lie beside the programs that they run.
   foreach name, suite : suites
     executable(name, suite['sources'], dependencies: [support, suite['dependencies']],
+               cpp_pch: precompiled / 'with_catch.hpp',
                override_options: suite['options'], build_by_default: false)
   endforeach
   executable('ticket-schedules', ticket_schedules_sources, dependencies: simulator,

@@ -37,5 +37,5 @@ cli_sources = files(
 cli_deps = [documents, native_link, traces]
 cli = declare_dependency(
   link_with: static_library('cli', cli_sources, override_options: ['optimization=1'],
-                            dependencies: cli_deps),
+                            cpp_pch: precompiled / 'with_json.hpp', dependencies: cli_deps),
   dependencies: cli_deps)

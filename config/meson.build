@@ -34,6 +34,7 @@ input = static_library('input', input_sources, include_directories: root,
 config_deps = [cli11, fmt, json, toml, xxhash, libarchive, zlib]
 config = declare_dependency(
   link_with: static_library('config', config_sources, strategy_table, link_whole: input,
+                            cpp_pch: precompiled / 'standard.hpp',
                             override_options: ['optimization=1'],
                             include_directories: root, dependencies: config_deps),
   include_directories: root,

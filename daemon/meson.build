@@ -11,5 +11,6 @@ daemon = declare_dependency(
     'supervised_run.cpp',
     'supervisor.cpp',
     'watchdog.cpp',
-  ), override_options: ['optimization=1'], dependencies: [native_link, libuv]),
+  ), override_options: ['optimization=1'], cpp_pch: precompiled / 'standard.hpp',
+     dependencies: [native_link, libuv]),
   dependencies: [native_link, libuv])

@@ -8,5 +8,6 @@ native_link = declare_dependency(
     'shared_block.cpp',
     'socket_address.cpp',
     'stalls.cpp',
-  ), override_options: ['optimization=1'], dependencies: [native, numa]),
+  ), override_options: ['optimization=1'], cpp_pch: precompiled / 'standard.hpp',
+     dependencies: [native, numa]),
   dependencies: [native, numa])

@@ -4,5 +4,6 @@ subdir('checker')
 
 simulator_deps = [simulated, boost_context]
 simulator = declare_dependency(
-  link_with: static_library('simulator', simulator_sources, dependencies: simulator_deps),
+  link_with: static_library('simulator', simulator_sources,
+                            cpp_pch: precompiled / 'standard.hpp', dependencies: simulator_deps),
   dependencies: simulator_deps)

@@ -26,8 +26,12 @@ template <typename T>
 class Observed {
  public:
   // Relaxed: an observer needs each word whole, not in any order.
-  T get() const { return __atomic_load_n(&value_, __ATOMIC_RELAXED); }
-  void set(T value) { __atomic_store_n(&value_, value, __ATOMIC_RELAXED); }
+  [[gnu::always_inline]] T get() const {
+    T value;
+    __atomic_load(&value_, &value, __ATOMIC_RELAXED);
+    return value;
+  }
+  [[gnu::always_inline]] void set(T value) { __atomic_store(&value_, &value, __ATOMIC_RELAXED); }
   // For the one writer.
   [[gnu::always_inline]] void add(T amount) { set(static_cast<T>(get() + amount)); }
 
