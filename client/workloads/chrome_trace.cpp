@@ -1,6 +1,7 @@
 #include "client/workloads/chrome_trace.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "config/text.hpp"
 #include "shm/stats/activity.hpp"
