@@ -41,8 +41,8 @@ struct Quantity {
   std::string unit;
 };
 
-Quantity split_quantity(std::string_view text) {
-  text = trim(text);
+Quantity split_quantity(std::string_view typed) {
+  const std::string text(trim(typed));  // For "nan", libstdc++ 12 reads on until a terminator.
   long double amount = 0;
   const char* const end = text.data() + text.size();
   const auto [rest, error] = std::from_chars(text.data(), end, amount);
