@@ -53,11 +53,12 @@ subdir('client/traces')
 subdir('client')
 subdir('daemon')
 
-executable('shmlab', 'client/cli/main.cpp', dependencies: [cli, jemalloc], install: true)
+shmlab = executable('shmlab', 'client/cli/main.cpp', dependencies: [cli, jemalloc], install: true)
 executable('shmlabd', 'daemon/main.cpp', dependencies: [daemon, documents, jemalloc],
            install: true)
 executable('shmlab-sim', 'daemon/sim/main.cpp', dependencies: [simulator, jemalloc],
            install: true, install_dir: 'libexec/shmlab')
+subdir('client/install')
 
 if get_option('tests')
   subdir('tests')

@@ -21,6 +21,8 @@ cli_sources = files(
   'cli/top.cpp',
   'cli/top_view.cpp',
   'cli/worker.cpp',
+  'install/completions.cpp',
+  'install/manual.cpp',
   'report/check_table.cpp',
   'report/comparison.cpp',
   'report/describe.cpp',
@@ -33,6 +35,9 @@ cli_sources = files(
   'report/statistics.cpp',
   'report/verdicts.cpp',
 )
+
+subdir('report/html')
+cli_sources += [html_sources, html_assets]
 
 cli_deps = [documents, native_link, traces]
 cli = declare_dependency(

@@ -7,30 +7,16 @@
 namespace shmlab {
 namespace {
 
-bool takes(const Setting& setting) {
-  return setting.scope == Scope::segment || setting.name == "postgres" || setting.name == "socket";
-}
-
-std::string help() {
-  Document document;
-  document.preformatted("usage: shmlabd [FILE] [--SETTING VALUE]...");
-  document.paragraph(
-      "Maps a shared-memory segment and serves it to 'shmlab attach', in the foreground, until "
-      "'shmlab stop' or Ctrl-C. FILE is a TOML file of the same settings, which flags override.");
-  add_flag_help(document, takes);
-  return as_text(document);
-}
-
 int daemon_main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "--private") return serve_private();
   const Arguments arguments = parse_arguments(argc, argv);
   if (arguments.help || arguments.version) {
-    fmt::print("{}", arguments.help ? help() : "shmlabd " SHMLAB_VERSION "\n");
+    fmt::print("{}", arguments.help ? as_text(daemon_help()) : "shmlabd " SHMLAB_VERSION "\n");
     return 0;
   }
   for (const Given& flag : arguments.flags) {
     const Setting& setting = setting_named(flag.name);
-    if (setting.scope == Scope::command && !takes(setting)) {
+    if (setting.scope == Scope::command && !daemon_takes(setting)) {
       throw UserError("--{} has no effect on a daemon", flag.name);
     }
   }

@@ -29,6 +29,13 @@ keeps_to_cpu_interface() {
     -e "^([^/]|/[^/])*($calls)" -e '^ *# *if' shm client/workloads
 }
 
+lint_report_script() (
+  cd client/report/html
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+    npm ci --silent --ignore-scripts --no-audit --no-fund || exit
+  npm run --silent lint
+)
+
 if [[ ${1:-} == --tidy ]]; then
   tidy "$2"
   exit
@@ -44,6 +51,7 @@ status=0
 keeps_to_cpu_interface || { echo "These lines go round the cpu interface." >&2 && status=1; }
 matching '\.[ch]pp$' | xargs -r clang-format-16 --dry-run --Werror || status=1
 matching '\.sh$|\.bash$|^dev$|^\.ci/run$' | xargs -r shellcheck || status=1
+[[ -z $(matching '\.[jt]s$') ]] || lint_report_script || status=1
 matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" tests/lint.sh --tidy || status=1
 ((status != 0)) || echo "Lint found nothing."
 exit "$status"

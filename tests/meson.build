@@ -33,6 +33,8 @@ e2e_sources = files(
   'e2e/faults_test.cpp',
   'e2e/gather_test.cpp',
   'e2e/hints_test.cpp',
+  'e2e/html_test.cpp',
+  'e2e/install_test.cpp',
   'e2e/locks_test.cpp',
   'e2e/notify_test.cpp',
   'e2e/simulator_test.cpp',

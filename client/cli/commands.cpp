@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/cli/output.hpp"
+#include "client/install/install.hpp"
 #include "client/report/reference.hpp"
 #include "config/errors.hpp"
 #include "config/text.hpp"
@@ -10,45 +11,13 @@
 namespace shmlab {
 namespace {
 
-Document overview() {
-  Document help;
-  help.paragraph(
-      "shmlab measures, predicts and checks contention in PostgreSQL-style shared memory.");
-  help.preformatted("usage: shmlab COMMAND [WHAT] [--SETTING VALUE[,VALUE...]]...");
-  Table table = {{{"", Column::key}, {"", Column::text}}};
-  for (const Command& command : commands()) {
-    table.rows.push_back(
-        {fmt::format("{} {}", command.name, command.operands), std::string(command.summary)});
-  }
-  help.table(std::move(table));
-  help.paragraph("WHAT is a workload (" + join(workload_names()) +
-                 "), a study or a scenario file.");
-  help.preformatted(
-      "shmlab compare lock --lwlock spinlock,cas,atomic --clients 1,2,8\n"
-      "shmlab compare lwlock-cas --output result.md\n"
-      "shmlab run lock --help       # the settings of one workload\n"
-      "shmlab list                  # workloads, studies and other topics");
-  help.paragraph(
-      "Exit status: 0 success; 1 a violation or a failed run; 2 a wrong command, setting or file; "
-      "130 interrupted.");
-  return help;
-}
-
 Document help_for(const Command& command, const std::vector<std::string>& operands) {
   Document help;
   help.preformatted(fmt::format("usage: shmlab {} {}", command.name,
                                 trim(std::string(command.operands) + " [FLAGS]")));
   help.paragraph(std::string(command.summary));
   const WorkloadSpec* workload = operands.empty() ? nullptr : lookup_workload(operands.front());
-  const Names own = workload == nullptr            ? Names{}
-                    : command.run == check_command ? settings_of(*workload, Engine::checker)
-                                                   : settings_of(*workload, Engine::native);
-  add_flag_help(help, [&](const Setting& setting) {
-    if (setting.scope == Scope::command)
-      return std::ranges::count(command.flags, setting.name) != 0;
-    return command.takes_settings() &&
-           (workload == nullptr || std::ranges::count(own, setting.name) != 0);
-  });
+  add_flag_help(help, [&](const Setting& setting) { return command.takes(setting, workload); });
   return help;
 }
 
@@ -86,6 +55,37 @@ void check_usage(const Command& command, const Arguments& arguments) {
 
 }  // namespace
 
+bool Command::takes(const Setting& setting, const WorkloadSpec* workload) const {
+  if (setting.scope == Scope::command) return std::ranges::count(flags, setting.name) != 0;
+  if (!takes_settings() || workload == nullptr) return takes_settings();
+  const Names own = settings_of(*workload, run == check_command ? Engine::checker : Engine::native);
+  return std::ranges::count(own, setting.name) != 0;
+}
+
+Document overview() {
+  Document help;
+  help.paragraph(
+      "shmlab measures, predicts and checks contention in PostgreSQL-style shared memory.");
+  help.preformatted("usage: shmlab COMMAND [WHAT] [--SETTING VALUE[,VALUE...]]...");
+  Table table = {{{"", Column::key}, {"", Column::text}}};
+  for (const Command& command : commands()) {
+    table.rows.push_back(
+        {fmt::format("{} {}", command.name, command.operands), std::string(command.summary)});
+  }
+  help.table(std::move(table));
+  help.paragraph("WHAT is a workload (" + join(workload_names()) +
+                 "), a study or a scenario file.");
+  help.preformatted(
+      "shmlab compare lock --lwlock spinlock,cas,atomic --clients 1,2,8\n"
+      "shmlab compare lwlock-cas --output result.md\n"
+      "shmlab run lock --help       # the settings of one workload\n"
+      "shmlab list                  # workloads, studies and other topics");
+  help.paragraph(
+      "Exit status: 0 success; 1 a violation or a failed run; 2 a wrong command, setting or file; "
+      "130 interrupted.");
+  return help;
+}
+
 const std::vector<Command>& commands() {
   static const Names shown = {"format", "output", "rank", "columns"};
   // clang-format off
@@ -105,6 +105,10 @@ const std::vector<Command>& commands() {
 }
 
 int run_command_line(int argc, const char* const* argv) {
+  // The shells' completions and the build call these two.
+  const std::string_view service = argc > 2 ? argv[1] : "";
+  if (service == "--complete") return print(completions({argv + 2, argv + argc})), 0;
+  if (service == "--manual") return print(manual_page(argv[2])), 0;
   Arguments arguments = parse_arguments(argc, argv);
   std::vector<std::string>& words = arguments.words;
   if (!words.empty() && words.front() == "help") {

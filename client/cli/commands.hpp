@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "client/report/document.hpp"
 #include "config/flags.hpp"
 
 namespace shmlab {
@@ -16,9 +17,20 @@ struct Command {
   Names flags = {};              // Those of Scope::command that it takes.
 
   bool takes_settings() const { return operands == "WHAT"; }
+  // Given a workload, it takes only the settings that affect that one.
+  bool takes(const Setting& setting, const WorkloadSpec* workload = nullptr) const;
 };
 
 const std::vector<Command>& commands();
+Document overview();  // What `shmlab --help` says.
+
+// The lines of `shmlab list TOPIC`. Those of the topic "" are the topics.
+struct Entry {
+  std::string name;
+  std::string summary;
+};
+std::vector<Entry> entries_of(const std::string& topic);
+
 int run_command_line(int argc, const char* const* argv);
 
 int run_command(const Arguments& arguments);

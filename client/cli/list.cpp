@@ -4,6 +4,7 @@
 #include "client/cli/commands.hpp"
 #include "client/cli/output.hpp"
 #include "client/report/formats.hpp"
+#include "client/report/html/page.hpp"
 #include "client/report/reference.hpp"
 #include "config/errors.hpp"
 #include "config/paths.hpp"
@@ -141,6 +142,13 @@ Table table_of(const std::string& heading, const Entries& entries) {
 
 }  // namespace
 
+std::vector<Entry> entries_of(const std::string& topic) {
+  std::vector<Entry> entries;
+  for (const Json& each : entries_on(topic))
+    entries.push_back({each.at("name"), each.at("summary")});
+  return entries;
+}
+
 int list_command(const Arguments& arguments) {
   const std::string topic = arguments.words.empty() ? "" : lower_case(arguments.words.front());
   const std::string format = arguments.text("format");
@@ -153,6 +161,7 @@ int list_command(const Arguments& arguments) {
     document.table(table_of("study", entries_on("studies")));
   }
   document.table(table_of(topic.empty() ? "shmlab list ..." : topic, entries));
+  if (format == "html") return print(as_html(document, "shmlab list " + topic)), 0;
   if (format != "markdown") return print(as_text(document, wants_colour())), 0;
   return print(as_markdown(topic == "settings" ? settings_reference() : document)), 0;
 }

@@ -61,7 +61,9 @@ Document describe_status(const Json& status) {
 
 int status_command(const Arguments& arguments) {
   const std::string format = arguments.text("format");
-  if (format == "csv") throw UserError("--format: status has no csv form; use json");
+  if (format == "csv" || format == "html") {
+    throw UserError("--format: status has no {} form; use json", format);
+  }
   Channel daemon = connect_to_daemon(arguments.text("socket"));
   const Json status = daemon_status(daemon);
   print(format == "json"       ? as_json(status)

@@ -91,6 +91,7 @@ void name_rows(Comparison& comparison) {
     inner.insert(inner.begin(), "step");
   }
   comparison.key_headings = outer;
+  comparison.condition_count = outer.size();
   comparison.key_headings.insert(comparison.key_headings.end(), inner.begin(), inner.end());
   for (size_t i = 0; i < rows.size(); ++i) {
     Row& row = *rows[i];
@@ -116,6 +117,11 @@ std::string text_of(const Json& value) {
 
 std::string Row::name() const {
   return conditions.empty() || variant.empty() ? variant + conditions : variant + ", " + conditions;
+}
+
+const Json& Comparison::host() const {
+  return first().contains("host") ? result->at("hosts").at(first().at("host").get<size_t>())
+                                  : result->at("host");
 }
 
 bool Comparison::is_on(std::string_view engine) const {

@@ -30,8 +30,10 @@ struct Comparison {
   const Json* experiment;
   std::vector<std::string> key_headings = {};
   std::vector<Group> groups = {};
+  size_t condition_count = 0;  // This many of the keys tell groups apart; the rest, their points.
 
   const Json& first() const { return *groups.front().front().point; }
+  const Json& host() const;
   bool is_on(std::string_view engine) const;
   std::vector<const Row*> rows() const;
   // A table with the key columns, and one row for each of rows().

@@ -10,33 +10,6 @@
 namespace shmlab {
 namespace {
 
-void add_setup(Document& document, const Comparison& comparison) {
-  const Json& result = *comparison.result;
-  const Json& point = comparison.first();
-  const std::vector<const Row*> rows = comparison.rows();
-  const bool one_workload = std::ranges::count(comparison.key_headings, "workload") == 0;
-  std::string text = one_workload ? text_of(point.at("workload")) : "Workloads";
-  if (rows.size() == 1 && point.contains("label")) text += " (" + rows[0]->name() + ")";
-  if (comparison.is_on("checker")) {
-    text += ", under the checker.";
-  } else if (comparison.is_on("model")) {
-    const bool one_machine = std::ranges::count(comparison.key_headings, "machine") == 0;
-    const Json machine = point.at("settings").value("machine", Json());
-    text += ", PREDICTED by the model" + (one_machine ? " for " + text_of(machine) : "") +
-            ", not measured.";
-  } else {
-    const Json& host = point.contains("host")
-                           ? result.at("hosts").at(point.at("host").get<size_t>())
-                           : result.at("host");
-    text += fmt::format(", measured on {} ({} CPUs{}).", host.value("cpu", "an unknown CPU"),
-                        host.value("cpus", 0),
-                        point.contains("host") ? ", host " + host.value("id", "?") : "");
-  }
-  if (!comparison.is_on("checker")) text += " An op is one " + operation_of(comparison) + ".";
-  document.paragraph(text);
-  document.paragraph(comparison.shared_settings(rows.size() == 1), Tone::faint);
-}
-
 void add_violations(Document& document, const Comparison& comparison) {
   for (const Row* row : comparison.rows()) {
     for (const Json& each : row->point->at("violations")) {
@@ -56,7 +29,6 @@ using Section = void (*)(Document&, const Comparison&);
 
 // clang-format off
 const std::vector<Section> sections = {
-    add_setup,
     add_point_in_depth,
     add_ranking,
     add_check_outcomes,
@@ -68,6 +40,34 @@ const std::vector<Section> sections = {
 // clang-format on
 
 }  // namespace
+
+void add_setup(Document& document, const Comparison& comparison) {
+  const Json& point = comparison.first();
+  const std::vector<const Row*> rows = comparison.rows();
+  const bool one_workload = std::ranges::count(comparison.key_headings, "workload") == 0;
+  std::string text = one_workload ? text_of(point.at("workload")) : "Workloads";
+  if (rows.size() == 1 && point.contains("label")) text += " (" + rows[0]->name() + ")";
+  if (comparison.is_on("checker")) {
+    text += ", under the checker.";
+  } else if (comparison.is_on("model")) {
+    const bool one_machine = std::ranges::count(comparison.key_headings, "machine") == 0;
+    const Json machine = point.at("settings").value("machine", Json());
+    text += ", PREDICTED by the model" + (one_machine ? " for " + text_of(machine) : "") +
+            ", not measured.";
+  } else {
+    const Json& host = comparison.host();
+    text += fmt::format(", measured on {} ({} CPUs{}).", host.value("cpu", "an unknown CPU"),
+                        host.value("cpus", 0),
+                        point.contains("host") ? ", host " + host.value("id", "?") : "");
+  }
+  if (!comparison.is_on("checker")) text += " An op is one " + operation_of(comparison) + ".";
+  document.paragraph(text);
+  document.paragraph(comparison.shared_settings(rows.size() == 1), Tone::faint);
+}
+
+void add_findings(Document& document, const Comparison& comparison) {
+  for (const Section add_section : sections) add_section(document, comparison);
+}
 
 std::string operation_of(const Comparison& comparison) {
   const WorkloadSpec* workload = lookup_workload(text_of(comparison.first().at("workload")));
@@ -104,6 +104,18 @@ std::vector<std::string> warnings_in(const Json& result) {
   return lines;
 }
 
+void add_conclusion(Document& document, const Json& result) {
+  if (result.at("points").empty()) document.paragraph("There are no points to show.");
+  if (const Json baseline = result.value("baseline", Json()); !baseline.is_null()) {
+    const size_t regressions = baseline.at("regressions");
+    document.paragraph(
+        fmt::format("Against {}: a clear regression in {} of {} points.",
+                    text_of(baseline.at("file")), regressions, text_of(baseline.at("compared"))),
+        regressions > 0 ? Tone::bad : Tone::good);
+  }
+  for (const std::string& warning : warnings_in(result)) document.warning(warning);
+}
+
 Document describe(const Json& result) {
   Document document;
   const Json scenario = result.value("scenario", Json::object());
@@ -118,17 +130,10 @@ Document describe(const Json& result) {
       if (!comparison.is_on("checker"))
         document.paragraph(comparison.experiment->value("note", ""));
     }
-    for (const Section add_section : sections) add_section(document, comparison);
+    add_setup(document, comparison);
+    add_findings(document, comparison);
   }
-  if (result.at("points").empty()) document.paragraph("There are no points to show.");
-  if (const Json baseline = result.value("baseline", Json()); !baseline.is_null()) {
-    const size_t regressions = baseline.at("regressions");
-    document.paragraph(
-        fmt::format("Against {}: a clear regression in {} of {} points.",
-                    text_of(baseline.at("file")), regressions, text_of(baseline.at("compared"))),
-        regressions > 0 ? Tone::bad : Tone::good);
-  }
-  for (const std::string& warning : warnings_in(result)) document.warning(warning);
+  add_conclusion(document, result);
   return document;
 }
 

@@ -4,6 +4,7 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
+#include "client/report/html/page.hpp"
 #include "client/report/sections.hpp"
 #include "client/report/verdicts.hpp"
 #include "config/errors.hpp"
@@ -82,6 +83,7 @@ const std::vector<Format>& formats() {
       {"json", {".json"}, [](const Json& result, bool) { return as_json(result); }},
       {"csv", {".csv"}, result_as_csv},
       {"markdown", {".md", ".markdown"}, [](const Json& result, bool) { return as_markdown(describe(result)); }},
+      {"html", {".html", ".htm"}, [](const Json& result, bool) { return result_as_html(result); }},
   };
   // clang-format on
   return list;

@@ -50,25 +50,14 @@ Table lock_table(const Json& point) {
 }
 
 Table time_table(const Json& point) {
-  std::vector<std::pair<double, std::string>> waits;
-  for (const Json& each : point.at("locks")) {
-    const auto lock = each.get<LockUse>();
-    waits.emplace_back(lock.wait_ns - lock.spinlock_wait_ns, "waiting for " + lock.name);
-    waits.emplace_back(lock.spinlock_wait_ns, "waiting for " + lock.name + "'s spinlock");
-  }
-  const Json others = point.value("waits_ns", Json::object());
-  for (const auto& [event, time] : others.items()) waits.emplace_back(time, "waiting in " + event);
-  std::ranges::sort(waits, std::greater{});
   Table table = {{{"where the time went", Column::key}, {"share"}, {"", Column::bar}}};
   double rest = 1;
-  for (const auto& [time, what] : waits) {
-    const double share = share_of_time(point, time);
+  for (const auto& [share, what] : waits_of(point)) {
     if (share > 0) table.rows.push_back({what, show_percent(share), show_bar(share)});
     rest -= share;
   }
   if (rest > 0) {
-    table.rows.push_back(
-        {"the rest: working, idle or off the CPU", show_percent(rest), show_bar(rest)});
+    table.rows.push_back({std::string(unaccounted_time), show_percent(rest), show_bar(rest)});
   }
   return table;
 }
@@ -87,6 +76,20 @@ Table metric_table(const Json& point) {
 }
 
 }  // namespace
+
+std::vector<std::pair<double, std::string>> waits_of(const Json& point) {
+  std::vector<std::pair<double, std::string>> waits;
+  for (const Json& each : point.at("locks")) {
+    const auto lock = each.get<LockUse>();
+    waits.emplace_back(lock.wait_ns - lock.spinlock_wait_ns, "waiting for " + lock.name);
+    waits.emplace_back(lock.spinlock_wait_ns, "waiting for " + lock.name + "'s spinlock");
+  }
+  const Json others = point.value("waits_ns", Json::object());
+  for (const auto& [event, time] : others.items()) waits.emplace_back(time, "waiting in " + event);
+  std::ranges::sort(waits, std::greater{});
+  for (auto& wait : waits) wait.first = share_of_time(point, wait.first);
+  return waits;
+}
 
 void add_point_in_depth(Document& document, const Comparison& comparison) {
   const Json& point = comparison.first();

@@ -24,26 +24,13 @@ std::string with_unit(const Json& figure, const std::string& unit) {
   return text_of(figure) + (figure.is_number() && !unit.empty() ? " " + unit : "");
 }
 
-// Both ratios are to the group's first point that has a published number.
-std::vector<Cell> ratios(const Row& row, const Group& group, const Metric& metric, bool inverse) {
-  const auto figure = [](const Row& each) {
-    const Json value = each.point->value("published", Json());
-    return value.is_number() ? value.get<double>() : 0;
-  };
-  const auto found = std::ranges::find_if(group, [&](const Row& each) { return figure(each) > 0; });
-  const Row& first = found == group.end() ? group.front() : *found;
-  if (&first == &row) return {"baseline", "baseline"};
-  std::vector<Cell> cells = {"-", "-"};
-  if (figure(row) > 0) {
-    cells[0] = show_ratio(inverse ? figure(first) / figure(row) : figure(row) / figure(first));
-  }
-  if (!has_failed(*row.point) && !has_failed(*first.point)) {
-    const bool interleaved = row.point->at("engine") == "native" &&
-                             row.point->value("run", 0) == first.point->value("run", 0);
-    const Json ours = judge(metric, *row.point, *first.point, interleaved);
-    if (!ours.at("ratio").is_null()) {
-      cells[1] = (ours.at("verdict") == "same" ? "(same) " : "") + show_ratio(ours.at("ratio"));
-    }
+std::vector<Cell> ratio_cells(const Comparison& comparison, const Group& group, const Row& row) {
+  const auto [baseline, theirs] = published_ratio(comparison, group, row);
+  if (baseline == &row) return {"baseline", "baseline"};
+  std::vector<Cell> cells = {theirs ? show_ratio(*theirs) : "-", "-"};
+  const Json ours = our_ratio(comparison, row, *baseline);
+  if (!ours.is_null() && !ours.at("ratio").is_null()) {
+    cells[1] = (ours.at("verdict") == "same" ? "(same) " : "") + show_ratio(ours.at("ratio"));
   }
   return cells;
 }
@@ -69,6 +56,27 @@ Table unmatched_figures(const Comparison& comparison, const std::string& unit) {
 
 }  // namespace
 
+PublishedRatio published_ratio(const Comparison& comparison, const Group& group, const Row& row) {
+  const auto figure = [](const Row& each) {
+    const Json value = each.point->value("published", Json());
+    return value.is_number() ? value.get<double>() : 0;
+  };
+  const auto found = std::ranges::find_if(group, [&](const Row& each) { return figure(each) > 0; });
+  const Row& first = found == group.end() ? group.front() : *found;
+  if (&first == &row || figure(row) <= 0) return {&first, {}};
+  const bool inverse = less_is_better(comparison.experiment->value("published_unit", ""),
+                                      ranking_metric(*comparison.result, comparison.first()));
+  return {&first, inverse ? figure(first) / figure(row) : figure(row) / figure(first)};
+}
+
+Json our_ratio(const Comparison& comparison, const Row& row, const Row& baseline) {
+  if (has_failed(*row.point) || has_failed(*baseline.point)) return nullptr;
+  const bool interleaved = row.point->at("engine") == "native" &&
+                           row.point->value("run", 0) == baseline.point->value("run", 0);
+  return judge(ranking_metric(*comparison.result, comparison.first()), *row.point, *baseline.point,
+               interleaved);
+}
+
 void add_published(Document& document, const Comparison& comparison) {
   if (!comparison.experiment->contains("published") || comparison.is_on("checker")) return;
   const std::string unit = comparison.experiment->value("published_unit", "");
@@ -84,8 +92,7 @@ void add_published(Document& document, const Comparison& comparison) {
       if (!row.point->contains("published")) continue;
       std::vector<Cell>& cells = table.rows.emplace_back(row.keys.begin(), row.keys.end());
       cells.emplace_back(with_unit(row.point->at("published"), unit));
-      std::ranges::move(ratios(row, group, metric, less_is_better(unit, metric)),
-                        std::back_inserter(cells));
+      std::ranges::move(ratio_cells(comparison, group, row), std::back_inserter(cells));
     }
   }
   document.paragraph("Published figures" + (source.empty() ? "" : " (" + source + ")") +

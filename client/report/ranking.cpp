@@ -198,6 +198,25 @@ std::string extremes_in_words(const Comparison& comparison) {
                      most->name());
 }
 
+std::string tally_in_words(const Comparison& comparison) {
+  std::map<std::string, size_t> counts;
+  for (const Row* row : comparison.rows()) {
+    ++counts[row->verdict != nullptr ? row->verdict->at("verdict") : ""];
+  }
+  return fmt::format(
+      "Over all {}points against their baselines: {} better, {} worse, {} with no clear "
+      "difference.",
+      comparison.is_on("model") ? "predicted " : "", counts["faster"], counts["slower"],
+      counts["same"]);
+}
+
+std::string lone_point_in_words(const Comparison& comparison) {
+  return fmt::format("The {}throughput is {} {}s a second.{}",
+                     comparison.is_on("model") ? "predicted " : "",
+                     show_number(Metric("throughput").of(comparison.first()).value_or(0)),
+                     operation_of(comparison), contention_words(comparison.groups.front()));
+}
+
 }  // namespace
 
 void add_ranking(Document& document, const Comparison& comparison) {
@@ -259,8 +278,7 @@ std::string verdict_in_words(const Comparison& comparison, const Group& group) {
   if (comparison.is_on("model")) setting.emplace_back("predicted");
   if (!group.front().conditions.empty()) setting.push_back("at " + group.front().conditions);
   if (baseline != nullptr) setting.push_back("against " + variant_of(*baseline));
-  std::string opening = setting.empty() ? "" : join(setting) + ": ";
-  if (!opening.empty()) opening[0] = static_cast<char>(std::toupper(opening[0]));
+  const std::string opening = setting.empty() ? "" : capitalised(join(setting)) + ": ";
   return opening + join(phrases, "; ") + "." + contention_words(group);
 }
 
@@ -277,13 +295,40 @@ void add_verdict_words(Document& document, const Comparison& comparison) {
     }
     return;
   }
-  std::map<std::string, size_t> counts;
-  for (const Row* row : rows) ++counts[row->verdict != nullptr ? row->verdict->at("verdict") : ""];
-  document.paragraph(
-      fmt::format("{}gainst their baselines, {} points are better, {} are worse and {} show no "
-                  "clear difference.",
-                  comparison.is_on("model") ? "Predicted, a" : "A", counts["faster"],
-                  counts["slower"], counts["same"]));
+  document.paragraph(tally_in_words(comparison));
+}
+
+std::string headline_of(const Comparison& comparison) {
+  const std::vector<const Row*> rows = comparison.rows();
+  const auto failures =
+      std::ranges::count_if(rows, [](const Row* row) { return has_failed(*row->point); });
+  if (comparison.is_on("checker")) {
+    const std::string where =
+        rows.size() == 1 ? ""
+        : failures == 0  ? fmt::format(" in {} configurations", rows.size())
+                         : fmt::format(" in {} of {} configurations", failures, rows.size());
+    return fmt::format("The checker found {} violation{}.", failures == 0 ? "no" : "a", where);
+  }
+  if (rows.size() == 1 && failures == 0) return lone_point_in_words(comparison);
+  const Group* busiest = &comparison.groups.front();
+  const auto load = [](const Group& group) {
+    return std::pair(group.size() > 1, group.front().point->at("settings").value("clients", 0));
+  };
+  for (const Group& group : comparison.groups) {
+    if (load(group) > load(*busiest)) busiest = &group;
+  }
+  std::string words =
+      busiest->size() > 1 ? verdict_in_words(comparison, *busiest) : extremes_in_words(comparison);
+  if (words.empty()) return fmt::format("{} of {} points failed.", failures, rows.size());
+  // One group's verdict must not pass for that of all.
+  if (busiest->size() > 1 && comparison.groups.size() > 1)
+    words += " " + tally_in_words(comparison);
+  return words;
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
 }
 
 }  // namespace shmlab

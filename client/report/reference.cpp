@@ -61,6 +61,20 @@ void add_flag_help(Document& document, const std::function<bool(const Setting&)>
   }
 }
 
+bool daemon_takes(const Setting& setting) {
+  return setting.scope == Scope::segment || setting.name == "postgres" || setting.name == "socket";
+}
+
+Document daemon_help() {
+  Document document;
+  document.preformatted("usage: shmlabd [FILE] [--SETTING VALUE]...");
+  document.paragraph(
+      "Maps a shared-memory segment and serves it to 'shmlab attach', in the foreground, until "
+      "'shmlab stop' or Ctrl-C. FILE is a TOML file of the same settings, which flags override.");
+  add_flag_help(document, daemon_takes);
+  return document;
+}
+
 Document settings_reference() {
   Document document;
   document.heading("Settings");

@@ -12,6 +12,9 @@ std::string values_taken(const Setting& setting);  // Its choices, or its type a
 
 void add_flag_help(Document& document, const std::function<bool(const Setting&)>& wanted);
 
+bool daemon_takes(const Setting& setting);
+Document daemon_help();
+
 // docs/settings.md is this, as Markdown.
 Document settings_reference();
 

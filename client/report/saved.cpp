@@ -143,7 +143,7 @@ class Joiner {
     Run& run = run_of(saved);
     if (hosts_.empty()) place_in(hosts_, part["host"]);
     place_in(scenarios_, part.value("scenario", Json()));
-    place_in(commands_, part.value("command", Json()));
+    for (const Json& command : commands_of(part)) place_in(commands_, command);
     for (const Json& warning : part.value("warnings", Json::array())) {
       if (!warning.get<std::string>().starts_with(missing_prefix)) place_in(warnings_, warning);
     }
@@ -176,7 +176,8 @@ class Joiner {
     Json result = {{"format", 1}, {"host", hosts_.front()}};
     result.get_ref<Json::object_t&>().reserve(16);  // Growing would copy every point.
     if (hosts_.size() > 1) result["hosts"] = hosts_;
-    if (commands_.size() == 1 && !commands_[0].is_null()) result["command"] = commands_[0];
+    if (commands_.size() == 1) result["command"] = commands_[0];
+    if (commands_.size() > 1) result["commands"] = commands_;
     if (scenarios_.size() == 1 && !scenarios_[0].is_null()) result["scenario"] = scenarios_[0];
     result["experiments"] = experiments_;
     Json points = Json::array();
@@ -270,6 +271,11 @@ std::string hardware_of(const Json& result, const Json& point) {
 }
 
 }  // namespace
+
+Json commands_of(const Json& result) {
+  const Json command = result.value("command", Json());
+  return command.is_null() ? result.value("commands", Json::array()) : Json::array({command});
+}
 
 Json load_results(const std::vector<std::string>& paths) {
   Joiner joiner;

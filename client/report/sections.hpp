@@ -6,6 +6,9 @@
 
 namespace shmlab {
 
+void add_setup(Document& document, const Comparison& comparison);
+void add_findings(Document& document, const Comparison& comparison);  // All of those below.
+
 void add_point_in_depth(Document& document, const Comparison& comparison);  // If there is just one.
 void add_ranking(Document& document, const Comparison& comparison);         // If there are more.
 void add_check_outcomes(Document& document, const Comparison& comparison);
@@ -17,7 +20,23 @@ void add_story(Document& document, const Violation& violation);
 std::string operation_of(const Comparison& comparison);  // "transaction"
 // One sentence or two on how a group's points compare.
 std::string verdict_in_words(const Comparison& comparison, const Group& group);
+// The one thing to say of a whole comparison.
+std::string headline_of(const Comparison& comparison);
+std::string capitalised(std::string text);
 
+// Each wait's share of all the processes' time, largest first.
+std::vector<std::pair<double, std::string>> waits_of(const Json& point);
+constexpr std::string_view unaccounted_time = "the rest: working, idle or off the CPU";
+
+// Both ratios are to the group's first point that has a published number, and above 1 is better.
+struct PublishedRatio {
+  const Row* baseline;
+  std::optional<double> theirs;
+};
+PublishedRatio published_ratio(const Comparison& comparison, const Group& group, const Row& row);
+Json our_ratio(const Comparison& comparison, const Row& row, const Row& baseline);  // Or null.
+
+void add_conclusion(Document& document, const Json& result);  // Regressions and warnings.
 // The whole report.
 Document describe(const Json& result);
 // The result's warnings and its points', without repeats.

@@ -10,7 +10,7 @@ Area command_area() {
            .type = Type::choice,
            .scope = Scope::command,
            .fallback = "table",
-           .choices = {"table", "json", "csv", "markdown"},
+           .choices = {"table", "json", "csv", "markdown", "html"},
            .help = "what goes to standard output"},
           {.name = "output",
            .type = Type::file,

@@ -1,0 +1,12 @@
+// The files that every report carries inside it. embed.sh defines these at build time.
+#pragma once
+
+#include <string_view>
+
+namespace shmlab::assets {
+
+extern const std::string_view chart_library;  // Chart.js, with its copyright notice.
+extern const std::string_view script;
+extern const std::string_view style;
+
+}  // namespace shmlab::assets

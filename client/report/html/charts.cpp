@@ -1,0 +1,242 @@
+#include "client/report/html/charts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "client/report/figures.hpp"
+#include "client/report/sections.hpp"
+#include "client/report/verdicts.hpp"
+#include "config/text.hpp"
+
+namespace shmlab {
+namespace {
+
+// Past these, a chart cannot be read. The tables always hold every point.
+constexpr size_t rows_max = 48;
+constexpr size_t panels_max = 12;
+constexpr size_t lines_max = 14;
+constexpr size_t layers_max = 6;
+
+using Rows = std::vector<const Row*>;
+using Parts = std::vector<std::pair<double, std::string>>;
+
+Chart chart_of_rows(Chart::Kind kind, std::string title, const Rows& rows,
+                    std::function<std::string(double)> show) {
+  Chart chart = {kind, std::move(title), std::move(show)};
+  for (const Row* row : rows) {
+    const std::string name = row->name();
+    chart.labels.push_back(name.empty() ? text_of(row->point->at("workload")) : name);
+  }
+  return chart;
+}
+
+void add_mark(Series& series, double at, const Json& value, const Json& bounds = {}) {
+  if (!value.is_number()) return;
+  Mark& mark = series.marks.emplace_back(Mark{at, value});
+  if (bounds.contains("low") && bounds.at("low").is_number()) {
+    mark.interval = {bounds.at("low"), bounds.at("high")};
+  }
+}
+
+void add_metric(Series& series, double at, const Metric& metric, const Json& point) {
+  if (const std::optional<double> value = metric.of(point)) {
+    add_mark(series, at, *value, metric.name() == "throughput" ? point.at("throughput") : Json());
+  }
+}
+
+std::string title_of(const Comparison& comparison, const Metric& metric) {
+  if (metric.name() == "throughput") {
+    return fmt::format("Throughput: {}s a second", operation_of(comparison));
+  }
+  return capitalised(metric.heading()) +
+         (metric.more_is_better() ? " (more is better)" : " (less is better)");
+}
+
+int64_t cpus_of(const Comparison& comparison, const Json& point) {
+  return comparison.is_on("model") ? point.value("prediction", Json::object()).value("cpus", 0)
+                                   : comparison.host().value("cpus", 0);
+}
+
+// What a group shares besides its number of clients: "scale 1000".
+std::string other_conditions(const Comparison& comparison, const Row& row) {
+  std::vector<std::string> phrases;
+  for (size_t i = 0; i < comparison.condition_count; ++i) {
+    const std::string& name = comparison.key_headings[i];
+    if (name != "clients") phrases.push_back(name + " " + row.keys[i]);
+  }
+  return join(phrases);
+}
+
+// One panel for each combination of the other conditions. None, unless lines would say something.
+std::vector<Chart> against_clients(const Comparison& comparison, const Rows& rows,
+                                   const Metric& metric) {
+  constexpr double range_for_logarithms = 100;
+  const auto conditions = std::span(comparison.key_headings).first(comparison.condition_count);
+  if (std::ranges::count(conditions, "clients") == 0) return {};
+  std::vector<Chart> panels;
+  bool joins_points = false;
+  for (const Row* row : rows) {
+    const std::string others = other_conditions(comparison, *row);
+    const std::string title = title_of(comparison, metric) + (others.empty() ? "" : ", " + others);
+    auto panel = std::ranges::find(panels, title, &Chart::title);
+    if (panel == panels.end()) {
+      panel = panels.insert(panel, {.kind = Chart::lines,
+                                    .title = title,
+                                    .show = [metric](double value) { return metric.show(value); },
+                                    .cpus = cpus_of(comparison, *row->point)});
+    }
+    Series& series = panel->series_named(row->variant);
+    add_metric(series, row->point->at("settings").value("clients", 1.0), metric, *row->point);
+    joins_points |= series.marks.size() > 1;
+    if (panels.size() > panels_max || panel->series.size() > lines_max) return {};
+  }
+  for (Chart& panel : panels) {
+    for (Series& series : panel.series) std::ranges::stable_sort(series.marks, {}, &Mark::at);
+    panel.logarithmic =
+        metric.name() != "throughput" && panel.largest() > range_for_logarithms * panel.smallest();
+  }
+  return joins_points ? panels : std::vector<Chart>{};
+}
+
+Chart metric_bars(const Comparison& comparison, const Rows& rows, const Metric& metric) {
+  Chart chart = chart_of_rows(Chart::bars, title_of(comparison, metric), rows,
+                              [metric](double value) { return metric.show(value); });
+  Series& series = chart.series_named("");
+  for (double at = 0; const Row* row : rows) add_metric(series, at++, metric, *row->point);
+  return chart;
+}
+
+Chart beside_published(const Comparison& comparison) {
+  Chart chart = {Chart::bars, "Gain over the baseline, beside the published one", show_ratio};
+  chart.series = {{.name = "published", .muted = true, .published = true},
+                  {.name = comparison.is_on("model") ? "our prediction" : "ours"}};
+  for (const Group& group : comparison.groups) {
+    for (const Row& row : group) {
+      const PublishedRatio ratio = published_ratio(comparison, group, row);
+      if (!ratio.theirs || chart.labels.size() == rows_max) continue;
+      const auto at = static_cast<double>(chart.labels.size());
+      chart.labels.push_back(row.name() + ", against " + ratio.baseline->variant);
+      add_mark(chart.series[0], at, *ratio.theirs);
+      if (const Json ours = our_ratio(comparison, row, *ratio.baseline); !ours.is_null()) {
+        add_mark(chart.series[1], at, ours.at("ratio"), ours);
+      }
+    }
+  }
+  return chart;
+}
+
+Chart latencies(const Rows& rows) {
+  Chart chart = chart_of_rows(Chart::dots, "Latency percentiles", rows, show_time);
+  chart.logarithmic = true;
+  for (double at = 0; const Row* row : rows) {
+    for (const auto& [name, time] : row->point->at("latency_ns").items()) {
+      if (time.is_number() && time > 0) add_mark(chart.series_named(name), at, time);
+    }
+    ++at;
+  }
+  return chart;
+}
+
+// The largest parts get a layer each, and the others share one.
+Chart stacks(std::string title, const Rows& rows, std::function<std::string(double)> show,
+             const std::function<Parts(const Json&)>& parts_of) {
+  Chart chart = chart_of_rows(Chart::stacks, std::move(title), rows, std::move(show));
+  for (double at = 0; const Row* row : rows) {
+    for (const auto& [size, name] : parts_of(*row->point)) {
+      if (size > 0) add_mark(chart.series_named(name), at, size);
+    }
+    ++at;
+  }
+  std::ranges::stable_sort(chart.series, std::greater{}, [](const Series& series) {
+    return std::ranges::max(series.marks, {}, &Mark::value).value;
+  });
+  if (chart.series.size() <= layers_max) return chart;
+  std::map<double, double> others;
+  for (; chart.series.size() >= layers_max; chart.series.pop_back()) {
+    for (const Mark& mark : chart.series.back().marks) others[mark.at] += mark.value;
+  }
+  Series& layer = chart.series.emplace_back(Series{"others"});
+  for (const auto& [at, size] : others) add_mark(layer, at, size);
+  return chart;
+}
+
+Chart measured_time(const Rows& rows) {
+  Chart chart = stacks("Where the time went", rows, show_percent, waits_of);
+  Series rest = {.name = std::string(unaccounted_time), .muted = true};
+  for (double at = 0; const Row* row : rows) {
+    double share = 1;
+    for (const auto& wait : waits_of(*row->point)) share -= wait.first;
+    add_mark(rest, at++, std::max(share, 0.0));
+  }
+  chart.series.push_back(std::move(rest));
+  return chart;
+}
+
+Chart predicted_time(const Rows& rows) {
+  Chart chart = chart_of_rows(Chart::stacks, "Where the clients' time went", rows, show_percent);
+  for (double at = 0; const Row* row : rows) {
+    const Json split = row->point->value("prediction", Json::object()).value("time_split", Json());
+    for (const auto& [name, share] : split.items()) add_mark(chart.series_named(name), at, share);
+    ++at;
+  }
+  return chart;
+}
+
+// Totals grow with a trial's length and rate, so points are compared per operation.
+Parts per_operation(const Json& point, const Json& items, const char* key) {
+  const double ops = Metric("ops").of(point).value_or(0);
+  Parts parts;
+  for (const Json& item : items) {
+    if (ops > 0) parts.emplace_back(item.value(key, 0.0) / ops, item.value("name", "?"));
+  }
+  return parts;
+}
+
+Chart hottest_locks(const Rows& rows) {
+  return stacks("Hottest locks: time waited per op", rows, show_time, [](const Json& point) {
+    return per_operation(point, point.at("locks"), "wait_ns");
+  });
+}
+
+Chart hottest_lines(const Rows& rows) {
+  return stacks(
+      "Ten hottest cache lines: time lost per op", rows, show_time, [](const Json& point) {
+        const Json lines = point.value("prediction", Json::object()).value("hottest_lines", Json());
+        return per_operation(point, lines, "time_lost_ns");
+      });
+}
+
+}  // namespace
+
+Charts charts_of(const Comparison& comparison) {
+  if (comparison.is_on("checker")) return {};
+  Rows rows = comparison.rows();
+  std::erase_if(rows, [](const Row* row) { return has_failed(*row->point); });
+  Charts charts;
+  Rows few = rows;
+  if (rows.size() > rows_max) {
+    few.resize(rows_max);
+    charts.left_out = fmt::format("Charts with a row for each point show the first {} of {}.",
+                                  rows_max, rows.size());
+  }
+  std::vector<Metric> metrics = {ranking_metric(*comparison.result, comparison.first())};
+  if (metrics.front().name() != "throughput") metrics.emplace_back("throughput");
+  for (const Metric& metric : metrics) {
+    std::vector<Chart> panels = against_clients(comparison, rows, metric);
+    if (panels.empty() && rows.size() > 1) panels = {metric_bars(comparison, few, metric)};
+    std::ranges::move(panels, std::back_inserter(charts.outcomes));
+  }
+  charts.outcomes.push_back(beside_published(comparison));
+  charts.causes = {latencies(few),
+                   comparison.is_on("model") ? predicted_time(few) : measured_time(few),
+                   hottest_locks(few), hottest_lines(few)};
+  for (std::vector<Chart>* list : {&charts.outcomes, &charts.causes}) {
+    std::erase_if(*list, [](const Chart& chart) { return !std::isnormal(chart.largest()); });
+  }
+  return charts;
+}
+
+}  // namespace shmlab

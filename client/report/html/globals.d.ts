@@ -1,0 +1,2 @@
+// The page loads Chart.js as a plain script, before report.js.
+declare const Chart: typeof import("chart.js").Chart;

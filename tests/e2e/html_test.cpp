@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/program.hpp"
+
+namespace shmlab::test {
+namespace {
+
+using Catch::Contains;
+
+// What the page holds once its scripts have run, and what its canvases were told to draw.
+constexpr const char* probe = R"(<script>
+addEventListener("load", () => {
+  const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
+  const seen = {
+    title: document.title,
+    text: document.body.innerText,
+    tags: all("*", (each) => each.localName),
+    verdicts: all(".verdict", (each) => each.textContent.trim()),
+    overflows: document.documentElement.scrollWidth > innerWidth,
+    charts: all("canvas", (canvas) => {
+      const drawn = Chart.getChart(canvas);
+      return {
+        ...JSON.parse(canvas.dataset.chart),
+        subtitle: drawn.options.plugins.subtitle.text,
+        datasets: drawn.data.datasets.map(({ data, borderDash }) => ({ data, borderDash })),
+      };
+    }),
+  };
+  document.documentElement.textContent = "SEEN" + JSON.stringify(seen).replace(/[<>&]/g,
+    (mark) => "\\u00" + mark.charCodeAt(0).toString(16)) + "SEEN";
+});
+</script>)";
+
+struct Visit {
+  Json page;
+  bool complained;  // The page's policy turns any attempt to fetch into a console message.
+};
+
+Visit visit(const std::string& html) {
+  const TempFolder folder;
+  const Outcome outcome = shell(fmt::format(
+      "HOME={0} chromium --headless {1} --disable-gpu --no-first-run --disable-sync "
+      "--disable-background-networking --disable-component-update --disable-quic "
+      "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir={0}profile --enable-logging=stderr "
+      "--window-size=500,800 --dump-dom file://{2}",
+      folder.path(), geteuid() == 0 ? "--no-sandbox" : "",
+      folder.write("page.html", html + probe)));
+  CAPTURE(outcome.err);
+  const size_t start = outcome.out.find("SEEN{");
+  REQUIRE(start != std::string::npos);
+  return {Json::parse(outcome.out.substr(start + 4, outcome.out.rfind("SEEN") - start - 4)),
+          outcome.err.find(":CONSOLE") != std::string::npos};
+}
+
+std::string html_of(const std::string& files) {
+  const Outcome outcome = shell("shmlab report --format html " + files);
+  CAPTURE(outcome.err);
+  REQUIRE_THAT(outcome.out, Contains("</html>"));
+  return outcome.out;
+}
+
+std::vector<Json> charts_titled(const Json& page, const std::string& start) {
+  std::vector<Json> charts;
+  for (const Json& chart : page["charts"]) {
+    if (chart["title"].get<std::string>().starts_with(start)) charts.push_back(chart);
+  }
+  return charts;
+}
+
+void check_throughput(const Json& chart, const Json& result) {
+  for (size_t i = 0; i < 4; ++i) {
+    const Json& point = result["points"][i];
+    const Json& drawn = chart["datasets"][i / 2]["data"][i % 2];
+    CHECK(chart["series"][i / 2]["name"] == point["settings"]["lwlock"]);
+    CHECK(drawn["x"] == point["settings"]["clients"]);
+    CHECK(drawn["y"].get<double>() == Approx(point["throughput"]["median"].get<double>()));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a report draws the result's figures, and keeps predictions apart", "[html]") {
+  const std::string compare = "compare lock --lwlock spinlock,atomic --clients 1,4 --ops 200";
+  const Json measured = result_of(compare + " --repeat 2");
+  const Json predicted = result_of(compare + " --machine xeon-4s32c");
+  const TempFolder folder;
+  const auto [page, complained] = visit(html_of(folder.write("a.json", measured.dump()) + " " +
+                                                folder.write("b.json", predicted.dump())));
+  CHECK_FALSE(complained);
+  CHECK(page["overflows"] == false);
+  CHECK_THAT(page["verdicts"][0], Catch::StartsWith("Measured") && Contains("At clients 4"));
+  CHECK_THAT(page["verdicts"][1], Catch::StartsWith("Predicted"));
+  CHECK_THAT(page["text"], Contains(measured["command"]) && Contains(predicted["command"]) &&
+                               Contains(measured["host"]["kernel"]));
+
+  const std::vector<Json> throughput = charts_titled(page, "Throughput");
+  REQUIRE(throughput.size() == 2);
+  check_throughput(throughput[0], measured);
+  check_throughput(throughput[1], predicted);
+  CHECK(throughput[0]["series"][0]["marks"][0]["interval"]["high"].get<double>() ==
+        Approx(measured["points"][0]["throughput"]["high"].get<double>()));
+  CHECK(throughput[0]["cpus"] == measured["host"]["cpus"]);
+  CHECK(throughput[1]["cpus"] == predicted["points"][0]["prediction"]["cpus"]);
+  CHECK(throughput[0]["subtitle"] == "measured");
+  CHECK_THAT(throughput[1]["subtitle"], Contains("PREDICTED"));
+  CHECK(throughput[0]["datasets"][0]["borderDash"].empty());
+  CHECK_FALSE(throughput[1]["datasets"][0]["borderDash"].empty());
+  CHECK(charts_titled(page, "Latency").size() == 2);
+  CHECK(charts_titled(page, "Where").size() == 2);
+  CHECK(charts_titled(page, "Ten hottest cache lines").size() == 1);
+}
+
+TEST_CASE("markup in a name stays text, beside published figures", "[html]") {
+  const std::string name = R"(="a'&amp; </script></title><img src=x.png><i>)";
+  const TempFolder folder;
+  const std::string trace = folder.write("=\"'><img src=y.png>.txt", "1\n2\n1\n");
+  const std::string scenario = folder.write("<i>.toml", fmt::format(R"(
+title = '''{0}'''
+workload = "buffers"
+trace = '''{1}'''
+repeat = 1
+[[experiment]]
+title = '''{0}'''
+published-unit = "ms"
+published-on = '''{0}'''
+step = [{{label = "old", sweep = "spinlock", published = 300}},
+        {{label = '''{0}''', sweep = "atomic", published = 200}}]
+)",
+                                                                    name, trace));
+  shell(fmt::format("shmlab compare '{}' --output {}", scenario, folder.path("report.HTML")));
+  const auto [page, complained] = visit(read_file(folder.path("report.HTML")));
+  CHECK_FALSE(complained);
+  CHECK(page["title"] == name);
+  CHECK_THAT(page["text"], Contains(name) && Contains(trace) && Contains("<i>.toml"));
+  CHECK(std::ranges::count(page["tags"], Json("img")) == 0);
+  CHECK(std::ranges::count(page["tags"], Json("i")) == 0);
+  const std::vector<Json> published = charts_titled(page, "Gain");
+  REQUIRE(published.size() == 1);
+  CHECK(published[0]["labels"][0] == name + ", against old");
+  CHECK(published[0]["datasets"][0]["data"][0] == 1.5);
+}
+
+TEST_CASE("a violation opens the report, and a page may fetch nothing", "[html]") {
+  const Outcome outcome = shell("shmlab check gather --latch unfenced --format html");
+  CHECK(outcome.status == 1);
+  const auto [page, complained] = visit(outcome.out + "<img src=absent.png>");
+  CHECK(complained);
+  CHECK_THAT(page["verdicts"][0], Contains("found a violation"));
+  CHECK_THAT(page["text"], Contains("--replay"));
+}
+
+}  // namespace shmlab::test
