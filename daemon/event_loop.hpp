@@ -1,13 +1,15 @@
 // The little of libuv that the daemon needs, with owners for its handles.
 #pragma once
 
+#include <sys/eventfd.h>
 #include <uv.h>
 
+#include <array>
 #include <functional>
 #include <list>
 #include <memory>
 
-#include "config/errors.hpp"
+#include "config/descriptor.hpp"
 #include "config/units.hpp"
 
 namespace shmlab {
@@ -40,6 +42,7 @@ class Handle {
 class EventLoop {
  public:
   EventLoop() {
+    require_descriptors();
     if (const int error = uv_loop_init(&loop_); error != 0) {
       throw RunError("cannot start the event loop: {}", uv_strerror(error));
     }
@@ -56,6 +59,13 @@ class EventLoop {
   void run_once() { uv_run(&loop_, UV_RUN_ONCE); }
 
  private:
+  // libuv aborts if it cannot make its own pipes.
+  static void require_descriptors() {
+    std::array<Descriptor, 6> probes;
+    for (Descriptor& probe : probes)
+      probe = Descriptor(checked(eventfd(0, 0), "start the event loop"));
+  }
+
   uv_loop_t loop_ = {};
 };
 

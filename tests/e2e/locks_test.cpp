@@ -65,8 +65,7 @@ TEST_CASE("counts are exact", "[locks]") {
 }
 
 TEST_CASE("a lost wake-up ends the run with the sleeper and its lock named", "[locks][faults]") {
-  // Clients that do one operation each leave nobody behind to cure a lost wake-up, but the race is
-  // narrow; pausing them at random widens it.
+  // Only a wake-up lost to the very last release goes uncured, so it takes many short trials.
   Json point;
   REQUIRE(eventually(
       [&] {
