@@ -22,14 +22,12 @@ BackgroundMain run_checkpointer;
 
 std::unique_ptr<Workload> make_workload(const RunContext& context) {
   static const std::map<std::string_view, WorkloadMaker*> makers = {
-      {"lock", make_lock_workload},       {"spin", make_spin_workload},
-      {"counter", make_counter_workload}, {"snapshot", make_snapshot_workload},
-      {"buffers", make_buffers_workload},
-      {"counter", make_counter_workload},
-      {"gather", make_gather_workload}, {"snapshot", make_snapshot_workload},
-      {"pgbench", make_pgbench_workload},
-      {"notify", make_notify_workload},
-      {"hints", make_hints_workload},
+      {"buffers", make_buffers_workload},   {"counter", make_counter_workload},
+      {"counter", make_counter_workload},   {"gather", make_gather_workload},
+      {"hints", make_hints_workload},       {"lock", make_lock_workload},
+      {"notify", make_notify_workload},     {"pgbench", make_pgbench_workload},
+      {"snapshot", make_snapshot_workload}, {"snapshot", make_snapshot_workload},
+      {"spin", make_spin_workload},
   };
   return makers.at(context.settings.workload().name)(context);
 }

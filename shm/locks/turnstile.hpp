@@ -13,10 +13,11 @@ class Turnstile {
 
   struct Bells {
     const Records& table;
-    uint32_t salt;  // Spreads different locks over the table.
+    uint32_t salt;      // Spreads different locks over the table.
+    size_t offset = 0;  // Of the bell, within a record.
 
     Doorbell& for_ticket(uint32_t ticket) const {
-      return table.get<Doorbell>((ticket + salt * 0x9e3779b1) % table.size());
+      return table.get<Doorbell>((ticket + salt * 0x9e3779b1) % table.size(), offset);
     }
   };
 
@@ -36,9 +37,6 @@ class Turnstile {
     const uint32_t turn = serving_.fetch_add(1) + 1;
     if (next_.load() != turn) bells.for_ticket(turn).ring();
   }
-
-  // Asked by the holder. Relaxed: it may miss a newcomer, but a waiter never gives up.
-  bool has_waiters() const { return next_.load(cpu::relaxed) - serving_.load(cpu::relaxed) > 1; }
 
   bool at_rest() const { return next_.peek() == serving_.peek(); }
 

@@ -1,10 +1,11 @@
-// A cohort lock, after Dice, Marathe and Shavit. Each socket has a lock of its own, whose holder
-// competes for the global one. A releaser passes both to a neighbour if one is waiting, so the lock
-// and the data that it guards cross between sockets once in many operations.
+// A cohort lock, after Dice, Marathe and Shavit. Each socket has an MCS queue of its own, whose
+// head competes for the global lock. A releaser passes both to a neighbour if one is waiting, so
+// the lock and the data that it guards cross between sockets once in many operations.
 #pragma once
 
 #include <algorithm>
 
+#include "shm/locks/spinlock/mcs_queue.hpp"
 #include "shm/locks/turnstile.hpp"
 
 namespace shmlab {
@@ -12,62 +13,86 @@ namespace shmlab {
 struct CohortSpinLock {
   static constexpr uint32_t cohort_count = 4;  // Further sockets share.
   static constexpr uint32_t passes_max = 64;   // Bounds how long the other sockets wait.
-  // Longer than a full round on a large machine: once waiters sleep, each hand-over costs a
-  // wake-up.
+  // Longer than a round of a large machine: once waiters sleep, each hand-over costs a wake-up.
   static constexpr Nanoseconds spin_time = 200 * microsecond;
 
-  using PerProcess = Doorbell;
+  // A grant is `asleep` while its owner is, and then `head_only` plus the number of passes so far.
+  static constexpr uint32_t asleep = 1;
+  static constexpr uint32_t head_only = 2;
+
+  struct PerProcess {
+    McsQueue::Nodes queues;
+    Doorbell bell;
+    SHMLAB_FIELDS(queues, bell)
+  };
 
   // Padded rather than aligned, so that the lock can follow an LWLock's fields.
   struct Cohort {
-    std::array<std::byte, cpu::apart_bytes - 16> padding;
-    Turnstile local;
-    cpu::Plain<uint64_t> passes;  // Guarded by `local`. Not 0 while the cohort has the global lock.
+    std::array<std::byte, cpu::apart_bytes - sizeof(McsQueue)> padding;
+    McsQueue queue;
   };
 
   Turnstile global;
-  cpu::Plain<uint32_t> owner;  // The holder's cohort; the holder may have moved since.
   std::array<Cohort, cohort_count> cohorts;
-  SHMLAB_FIELDS(global, owner, cohorts)
+  SHMLAB_FIELDS(global, cohorts)
 
   void acquire(Client& client, LockId id) {
-    const uint32_t own = cpu::current_node() % cohort_count;
-    cohorts[own].local.enter(client, id, bells(client, id, own), spin_time);
-    if (cohorts[own].passes.get() != 0) return;
-    global.enter(client, id, bells(client, id, cohort_count), spin_time);
-    owner.set(own);
+    const uint32_t cohort = cpu::current_node() % cohort_count;
+    const uint32_t mine = McsQueue::claim_node(client, id);
+    McsQueue::Node& own = McsQueue::node(client, mine);
+    const uint32_t passes =
+        cohorts[cohort].queue.join(client, mine) ? 0 : await_grant(client, id, own) - head_only;
+    if (passes == 0) global.enter(client, id, bells(client, id), spin_time);
+    own.note.set(passes * cohort_count + cohort);  // The process may move before it releases.
   }
 
   bool try_acquire(Client& client, LockId id) {
-    const uint32_t own = cpu::current_node() % cohort_count;
-    if (!cohorts[own].local.try_enter()) return false;
-    if (!global.try_enter()) {
-      cohorts[own].local.leave(bells(client, id, own));
-      return false;
-    }
-    owner.set(own);
-    return true;
+    const uint32_t cohort = cpu::current_node() % cohort_count;
+    const uint32_t mine = McsQueue::claim_node(client, id);
+    if (!cohorts[cohort].queue.join_if_empty(client, mine)) return false;
+    McsQueue::node(client, mine).note.set(cohort);
+    if (global.try_enter()) return true;
+    hand_over(cohorts[cohort].queue.leave(client, id, mine), 0);
+    return false;
   }
 
   void release(Client& client, LockId id) {
-    const uint32_t own = owner.get();
-    Cohort& cohort = cohorts[own];
-    const uint64_t passes = cohort.passes.get();
-    const bool passing = passes < passes_max && cohort.local.has_waiters();
-    cohort.passes.set(passing ? passes + 1 : 0);
-    if (!passing) global.leave(bells(client, id, cohort_count));
-    cohort.local.leave(bells(client, id, own));
+    const uint32_t mine = McsQueue::node_for(client, id);
+    const uint32_t note = McsQueue::node(client, mine).note.get();
+    const uint32_t passes = note / cohort_count;
+    McsQueue::Node* const next = cohorts[note % cohort_count].queue.leave(client, id, mine);
+    const bool passing = next != nullptr && passes < passes_max;
+    if (!passing) global.leave(bells(client, id));
+    hand_over(next, passing ? passes + 1 : 0);
   }
 
   bool at_rest() const {
-    return global.at_rest() && std::ranges::all_of(cohorts, [](const Cohort& cohort) {
-             return cohort.local.at_rest() && cohort.passes.peek() == 0;
-           });
+    const auto idle = [](const Cohort& cohort) { return cohort.queue.at_rest(); };
+    return global.at_rest() && std::ranges::all_of(cohorts, idle);
   }
 
  private:
-  static Turnstile::Bells bells(const Client& client, LockId id, uint32_t turnstile) {
-    return {client.procs().spinlock_areas, id.index() * (cohort_count + 1) + turnstile};
+  static Turnstile::Bells bells(const Client& client, LockId id) {
+    return {client.procs().spinlock_areas, id.index(), offsetof(PerProcess, bell)};
+  }
+
+  static uint32_t await_grant(Client& client, LockId id, McsQueue::Node& own) {
+    const Wait wait(client, id);
+    const auto granted = [](uint32_t grant) { return grant >= head_only; };
+    if (!spin_briefly(wait, own.grant, granted, spin_time)) {
+      uint32_t expected = McsQueue::not_granted;
+      own.grant.compare_exchange(expected, asleep);
+    }
+    uint32_t grant = own.grant.load();
+    for (; !granted(grant); grant = own.grant.load()) {
+      wait.count_sleep();
+      own.grant.wait(asleep);
+    }
+    return grant;
+  }
+
+  static void hand_over(McsQueue::Node* next, uint32_t passes) {
+    if (next != nullptr && next->grant.exchange(head_only + passes) == asleep) next->grant.wake();
   }
 };
 
