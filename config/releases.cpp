@@ -54,7 +54,11 @@ const std::vector<Release>& releases() {
         {"hints", "share-exclusive-batch"},
         {"notify", "channel"}}},
       // No release: the fastest correct combination found.
-      {"best", {{"lwlock", "distributed"}, {"header", "distributed"}, {"sweep", "batched"}}},
+      {"best",
+       {{"lwlock", "distributed"},
+        {"header", "distributed"},
+        {"mapping", "lock-free"},
+        {"sweep", "batched"}}},
   };
   return table;
 }
