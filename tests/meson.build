@@ -54,6 +54,7 @@ bench_sources = files(
   'bench/queue_bench.cpp',
   'bench/queue_ck.c',
   'bench/soak_bench.cpp',
+  'bench/strategies_bench.cpp',
   'bench/target.cpp',
   'bench/trace_bench.cpp',
 )

@@ -9,11 +9,18 @@
 namespace shmlab::bench {
 namespace {
 
+std::string rounded(double value) {
+  return std::abs(value) >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
+}
+
 void print_row(std::string_view what, const Figure& figure, std::string_view unit,
                std::string_view verdict) {
   const std::string interval =
-      figure.low == figure.high ? "" : fmt::format("[{:.3g}, {:.3g}]", figure.low, figure.high);
-  fmt::print("{:<62} {:>8.3g} {:<6} {:<16} {}\n", what, figure.median, unit, interval, verdict);
+      figure.low == figure.high
+          ? ""
+          : fmt::format("[{}, {}]", rounded(figure.low), rounded(figure.high));
+  fmt::print("{:<62} {:>8} {:<6} {:<16} {}\n", what, rounded(figure.median), unit, interval,
+             verdict);
   std::fflush(stdout);
 }
 
