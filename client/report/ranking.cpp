@@ -210,6 +210,33 @@ std::string tally_in_words(const Comparison& comparison) {
       counts["same"]);
 }
 
+// Of many alternatives it names only the best correct one, and any that failed or fell behind.
+std::string brief_verdict(const Comparison& comparison, const Group& group) {
+  constexpr size_t spelt_out_max = 3;
+  std::vector<const Row*> rivals = ranked(group);
+  std::erase_if(rivals, [](const Row* row) {
+    return row->verdict == nullptr || row->point->contains("wrong") ||
+           row->point->contains("wrong_strategies");
+  });
+  const bool shorten = group.size() > spelt_out_max && rivals.size() > 1;
+  const Row* baseline = baseline_of(group);
+  Group named;
+  for (const Row& row : group) {
+    if (!shorten || &row == baseline || &row == rivals.front() || has_failed(*row.point) ||
+        fell_behind(*row.point)) {
+      named.push_back(row);
+    }
+  }
+  std::string words = verdict_in_words(comparison, named);
+  if (shorten) {
+    words += fmt::format(" Of {} correct alternatives, {} has the best ratio.", rivals.size(),
+                         variant_of(*rivals.front()));
+  }
+  // A verdict on some points must not pass for that on all.
+  if (shorten || comparison.groups.size() > 1) words += " " + tally_in_words(comparison);
+  return words;
+}
+
 std::string lone_point_in_words(const Comparison& comparison) {
   return fmt::format("The {}throughput is {} {}s a second.{}",
                      comparison.is_on("model") ? "predicted " : "",
@@ -317,13 +344,9 @@ std::string headline_of(const Comparison& comparison) {
   for (const Group& group : comparison.groups) {
     if (load(group) > load(*busiest)) busiest = &group;
   }
-  std::string words =
-      busiest->size() > 1 ? verdict_in_words(comparison, *busiest) : extremes_in_words(comparison);
-  if (words.empty()) return fmt::format("{} of {} points failed.", failures, rows.size());
-  // One group's verdict must not pass for that of all.
-  if (busiest->size() > 1 && comparison.groups.size() > 1)
-    words += " " + tally_in_words(comparison);
-  return words;
+  const std::string words =
+      busiest->size() > 1 ? brief_verdict(comparison, *busiest) : extremes_in_words(comparison);
+  return words.empty() ? fmt::format("{} of {} points failed.", failures, rows.size()) : words;
 }
 
 std::string capitalised(std::string text) {

@@ -179,7 +179,11 @@ Chart predicted_time(const Rows& rows) {
   Chart chart = chart_of_rows(Chart::stacks, "Where the clients' time went", rows, show_percent);
   for (double at = 0; const Row* row : rows) {
     const Json split = row->point->value("prediction", Json::object()).value("time_split", Json());
-    for (const auto& [name, share] : split.items()) add_mark(chart.series_named(name), at, share);
+    for (const auto& [key, share] : split.items()) {
+      std::string name = key;
+      std::ranges::replace(name, '_', ' ');
+      add_mark(chart.series_named(name), at, share);
+    }
     ++at;
   }
   return chart;

@@ -69,8 +69,7 @@ std::string markup_of(const Block& block) {
 std::string markup_of(const std::vector<std::string>& warnings) {
   if (warnings.empty()) return "";
   if (warnings.size() == 1) return element("p", "Warning: " + warnings.front(), "warning");
-  std::string text =
-      element("summary", "Warnings, of which this is the first: " + warnings.front());
+  std::string text = element("summary", "Warning: " + warnings.front() + " (and others)");
   for (size_t i = 1; i < warnings.size(); ++i) text += element("p", warnings[i]);
   return "<details class=\"warning\">" + text + "</details>\n";
 }

@@ -36,7 +36,7 @@ function colour(name) {
  */
 function wrap(text, pixels) {
   const letters = Math.max(8, Math.floor(pixels / (0.56 * fontPixels)));
-  const line = new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S{${letters}}`, "gu");
+  const line = new RegExp(`\\S.{0,${letters - 1}}(?:(?=\\s|$)|(?<=-))|\\S{${letters}}`, "gu");
   return text.match(line) ?? [""];
 }
 
