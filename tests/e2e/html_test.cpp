@@ -111,7 +111,7 @@ TEST_CASE("a report draws the result's figures, and keeps predictions apart", "[
   CHECK_FALSE(throughput[1]["datasets"][0]["borderDash"].empty());
   CHECK(charts_titled(page, "Latency").size() == 2);
   CHECK(charts_titled(page, "Where").size() == 2);
-  CHECK(charts_titled(page, "Ten hottest cache lines").size() == 1);
+  CHECK(charts_titled(page, "Hottest cache lines").size() == 1);
 }
 
 TEST_CASE("markup in a name stays text, beside published figures", "[html]") {

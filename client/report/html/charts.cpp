@@ -206,11 +206,10 @@ Chart hottest_locks(const Rows& rows) {
 }
 
 Chart hottest_lines(const Rows& rows) {
-  return stacks(
-      "Ten hottest cache lines: time lost per op", rows, show_time, [](const Json& point) {
-        const Json lines = point.value("prediction", Json::object()).value("hottest_lines", Json());
-        return per_operation(point, lines, "time_lost_ns");
-      });
+  return stacks("Hottest cache lines: time lost per op", rows, show_time, [](const Json& point) {
+    const Json lines = point.value("prediction", Json::object()).value("hottest_lines", Json());
+    return per_operation(point, lines, "time_lost_ns");
+  });
 }
 
 }  // namespace

@@ -22,8 +22,11 @@ std::string opening(std::string_view tag, std::string_view classes) {
 
 std::string cell_of(std::string_view tag, const Column& column, const Cell& cell) {
   if (column.kind == Column::bar) return "";  // The charts do this better.
-  const std::string classes =
-      fmt::format("{} {}", column.kind == Column::number ? "number" : "", class_of(cell.tone));
+  constexpr size_t unwrapped_max = 32;
+  const char* layout = column.kind == Column::number      ? "number"
+                       : cell.text.size() > unwrapped_max ? "long"
+                                                          : "";
+  const std::string classes = fmt::format("{} {}", layout, class_of(cell.tone));
   return fmt::format("{}{}</{}>", opening(tag, trim(classes)), escaped(printable(cell.text)), tag);
 }
 
