@@ -14,7 +14,7 @@ T one_of(Random& random, const std::array<T, count>& values) {
 
 // No one mixture suits every bug, so each schedule draws its own.
 void PctChooser::begin(uint64_t seed, size_t thread_count) {
-  static constexpr std::array<float, 8> drop_counts = {1, 1, 2, 2, 3, 4, 8, 24};
+  static constexpr std::array<uint64_t, 8> drop_counts = {1, 1, 2, 2, 3, 4, 8, 24};
   static constexpr std::array<double, 4> stale_percents = {3, 15, 50, 85};
   static constexpr std::array<double, 4> give_up_percents = {0, 10, 50, 90};
   static constexpr std::array<double, 4> rare_percents = {0, 0, 0, 10};
@@ -24,25 +24,25 @@ void PctChooser::begin(uint64_t seed, size_t thread_count) {
     priorities_[thread] = priority_range + random_.below(priority_range);
   }
   lowest_ = 0;
+  last_candidates_ = 0;
   departure_chances_ = {Chance::percent(one_of(random_, stale_percents)),
                         Chance::percent(one_of(random_, give_up_percents)),
                         Chance::percent(one_of(random_, rare_percents)),
                         Chance::percent(one_of(random_, rare_percents))};
   by_line_ = random_.below(2) == 0;
-  drop_weight_ = one_of(random_, drop_counts) * static_cast<float>(++schedules_);
+  drop_weight_ = one_of(random_, drop_counts) * ++schedules_;
 }
 
 // The chances are such that a schedule of average length has its number of drops.
-bool PctChooser::drops_at(Site site) {
+inline bool PctChooser::drops_at(Site site) {
   // The column stands in for the file, whose name's address differs from run to run.
   const auto salt = static_cast<uint32_t>(site.column() * 131);
   uint64_t& line_turns = turns_by_line_[(site.line() * 7 + salt) % turns_by_line_.size()];
   lines_seen_ += line_turns++ == 0 ? 1 : 0;
   ++turns_;
-  const auto odds = static_cast<int64_t>(by_line_ ? line_turns * lines_seen_ : turns_);
+  const uint64_t odds = by_line_ ? line_turns * lines_seen_ : turns_;
   // At least 2 to 1, or a rare line could never be passed without a drop.
-  const float against = std::max(static_cast<float>(odds), 2 * drop_weight_);
-  return static_cast<float>(random_.unit()) * against < drop_weight_;
+  return random_.below(std::max(odds, 2 * drop_weight_)) < drop_weight_;
 }
 
 ThreadId PctChooser::pick(const Turn& turn) {
@@ -51,15 +51,18 @@ ThreadId PctChooser::pick(const Turn& turn) {
   } else if (turn.could_go_on() && drops_at(turn.site)) {
     int64_t& priority = priorities_[turn.point.thread];
     priority = priority >= priority_range ? random_.below(priority_range) : --lowest_;
+  } else if (turn.candidates == last_candidates_ && turn.could_go_on()) {
+    return turn.usual;
   }
+  last_candidates_ = turn.candidates;
   ThreadId best = turn.usual;
   for (ThreadSet rest = turn.candidates; rest != 0; rest &= rest - 1) {
-    if (priorities_[first_of(rest)] > priorities_[best]) best = first_of(rest);
+    best = priorities_[first_of(rest)] > priorities_[best] ? first_of(rest) : best;
   }
   return best;
 }
 
-uint32_t PctChooser::answer(Point /*point*/, Question question, uint32_t count) {
+uint32_t PctChooser::answer(const Point& /*point*/, Question question, uint32_t count) {
   if (!random_.draw(departure_chances_[static_cast<size_t>(question)])) return 0;
   return 1 + random_.below(count - 1);
 }
@@ -88,7 +91,7 @@ ThreadId ExhaustiveChooser::pick(const Turn& turn) {
   return picked;
 }
 
-uint32_t ExhaustiveChooser::answer(Point /*point*/, Question /*question*/, uint32_t count) {
+uint32_t ExhaustiveChooser::answer(const Point& /*point*/, Question /*question*/, uint32_t count) {
   return branch(count, false);
 }
 
@@ -108,7 +111,7 @@ ThreadId ReplayChooser::pick(const Turn& turn) {
   return possible ? static_cast<ThreadId>(listed) : turn.usual;
 }
 
-uint32_t ReplayChooser::answer(Point point, Question /*question*/, uint32_t count) {
+uint32_t ReplayChooser::answer(const Point& point, Question /*question*/, uint32_t count) {
   return std::min(listed_or(point, 0), count - 1);
 }
 

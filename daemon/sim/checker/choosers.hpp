@@ -13,7 +13,7 @@ class PctChooser final : public Chooser {
  public:
   void begin(uint64_t seed, size_t thread_count);
   ThreadId pick(const Turn& turn) override;
-  uint32_t answer(Point point, Question question, uint32_t count) override;
+  uint32_t answer(const Point& point, Question question, uint32_t count) override;
 
  private:
   bool drops_at(Site site);
@@ -22,8 +22,9 @@ class PctChooser final : public Chooser {
   std::array<int64_t, threads_max + 1> priorities_ = {};
   int64_t lowest_ = 0;
   std::array<Chance, 4> departure_chances_;  // By Question.
+  ThreadSet last_candidates_ = 0;
   bool by_line_ = false;
-  float drop_weight_ = 0;
+  uint64_t drop_weight_ = 0;
 
   // Over all schedules so far.
   uint64_t schedules_ = 0;
@@ -41,7 +42,7 @@ class ExhaustiveChooser final : public Chooser {
 
   bool advance();  // To the next schedule; false if there is none.
   ThreadId pick(const Turn& turn) override;
-  uint32_t answer(Point point, Question question, uint32_t count) override;
+  uint32_t answer(const Point& point, Question question, uint32_t count) override;
 
  private:
   struct Branch {
@@ -63,7 +64,7 @@ class ReplayChooser final : public Chooser {
   explicit ReplayChooser(std::vector<Departure> departures);
 
   ThreadId pick(const Turn& turn) override;
-  uint32_t answer(Point point, Question question, uint32_t count) override;
+  uint32_t answer(const Point& point, Question question, uint32_t count) override;
 
  private:
   uint32_t listed_or(Point point, uint32_t usual) const;

@@ -31,7 +31,7 @@ struct Schedule {
 
 // Who runs next? There are at least two candidates, unless the thread must yield.
 struct Turn {
-  Point point;
+  const Point& point;
   ThreadSet candidates;
   ThreadId usual;
   bool must_yield;  // The thread has had its share, and is no candidate.
@@ -52,7 +52,7 @@ class Chooser {
   virtual ~Chooser() = default;
   virtual ThreadId pick(const Turn& turn) = 0;
   // Below `count`, which is at least 2. The usual answer is 0.
-  virtual uint32_t answer(Point point, Question question, uint32_t count) = 0;
+  virtual uint32_t answer(const Point& point, Question question, uint32_t count) = 0;
 };
 
 // Puts a schedule's decisions to a chooser, and notes the departures.
@@ -81,8 +81,14 @@ class Decisions {
 
  private:
   void note(Point& point, uint32_t given, uint32_t usual) {
-    if (given != usual) departures_.push_back({point, given});
+    if (given != usual) add_departure(point, given);
     ++point.ordinal;
+  }
+
+  [[gnu::noinline]] void add_departure(const Point& point, uint32_t given) {
+    Departure& departure = departures_.emplace_back();
+    departure.point = point;
+    departure.answer = given;
   }
 
   Chooser* chooser_ = nullptr;

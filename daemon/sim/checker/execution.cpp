@@ -9,6 +9,7 @@ constexpr uint32_t livelock_steps = 50'000;  // With no operation completed.
 constexpr uint32_t steps_max = 1'000'000;
 constexpr uint32_t repeats_in_a_spin = 4;
 constexpr uint32_t pauses_in_a_bounded_spin = 128;
+constexpr uint32_t endless_spins = 100'000;  // A spin this long outlasts any preemption.
 
 template <typename Enum>
 Operation offset(Operation first, Enum kind) {
@@ -77,26 +78,32 @@ std::optional<Violation> Execution::judge(Ending ending) {
 
 // Steps.
 
-inline void Execution::count_step() {
+void Execution::count_step() {
   if (++step_count_ >= next_review_) [[unlikely]] {
     review();
   }
 }
 
-inline void Execution::begin_step(Site site) {
+void Execution::begin_step(Site site) {
   if (options_.tells_story) [[unlikely]] {
-    settle_last_write();
-    if (program_.violation()) scheduler_.end(Ending::broken);
+    begin_told_step(site);
+  } else {
+    scheduler_.offer_turn(site);
   }
+  count_step();
+}
+
+[[gnu::noinline]] void Execution::begin_told_step(Site site) {
+  settle_last_write();
+  if (program_.violation()) scheduler_.end(Ending::broken);
   const size_t recorded = steps_.size();
   if (scheduler_.offer_turn(site) && recorded > 0) {
     Step& last = steps_[recorded - 1];
     last.preempted = last.thread == scheduler_.current();
   }
-  count_step();
 }
 
-void Execution::review() {
+[[gnu::noinline]] void Execution::review() {
   next_review_ += livelock_steps;
   if (step_count_ >= steps_max) {
     throw UserError("one schedule takes over {} steps, which is too long to check; lower ops",
@@ -106,10 +113,13 @@ void Execution::review() {
   if (std::exchange(progress_reviewed_, progress) == progress) scheduler_.end(Ending::livelock);
 }
 
-inline void Execution::record(const Step& step) {
-  if (!options_.tells_story) [[likely]] {
-    return;
+void Execution::record(const Step& step) {
+  if (options_.tells_story) [[unlikely]] {
+    add_to_story(Step(step));  // A copy, so that the step is built only on this path.
   }
+}
+
+[[gnu::noinline]] void Execution::add_to_story(const Step& step) {
   settle_last_write();
   steps_.push_back(step);
   steps_.back().thread = scheduler_.current();
@@ -123,27 +133,32 @@ void Execution::settle_last_write() {
   steps_.back().left = value_at(steps_.back().address, steps_.back().bytes);
 }
 
-inline Order Execution::order_of(Operation operation, Order order, Site site) {
+Order Execution::order_of(Operation operation, Order order, Site site) {
   if (!watches_barriers_ || order == cpu::relaxed) [[likely]] {
     return order;
   }
-  const Barrier barrier = {site, operation, order};
+  return watched_order({site, operation, order});
+}
+
+[[gnu::noinline]] Order Execution::watched_order(const Barrier& barrier) {
   if (options_.barriers != nullptr) options_.barriers->try_emplace(barrier.id(), barrier);
   const Weakening& weakening = options_.weakening;
-  step_is_weakened_ = site.line() == weakening.line && barrier.id() == weakening.barrier_id;
-  return step_is_weakened_ ? weakening.order : order;
+  step_is_weakened_ = barrier.site.line() == weakening.line && barrier.id() == weakening.barrier_id;
+  return step_is_weakened_ ? weakening.order : barrier.order;
 }
 
 // Accesses. A race is looked for with what the step has acquired, but before it releases.
 
-inline void Execution::note_use(const void* address, size_t bytes, Use use) {
+RaceDetector::Access Execution::access(bool writes) {
   const ThreadId thread = scheduler_.current();
-  if (!races_.note(address, bytes, {use, thread, step_count_, memory_.clock(thread)})) {
-    scheduler_.end(Ending::race);
-  }
+  return {writes, thread, step_count_, memory_.clock(thread)};
 }
 
-inline void Execution::note_effect(Word word, bool changed, Site site) {
+void Execution::note_atomic(Index index, Word word, bool writes) {
+  if (!races_.note_atomic(index, word, access(writes))) scheduler_.end(Ending::race);
+}
+
+void Execution::note_effect(Word word, bool changed, Site site) {
   Polling& polling = polling_[scheduler_.current()];
   if (changed) {
     polling.pauses_allowed = 0;
@@ -155,84 +170,90 @@ inline void Execution::note_effect(Word word, bool changed, Site site) {
   ++polling.reads;
   if (polling.anchor == word.address) {
     if (++polling.repeats >= repeats_in_a_spin) pause(site);
-  } else if (std::has_single_bit(polling.reads)) {
+  } else if (is_single(polling.reads)) {
     polling.anchor = word.address;
     polling.repeats = 0;
   }
 }
 
-inline uint64_t Execution::read(Word word, Order order, Site site) {
-  const Memory::Seen seen = memory_.load(actor(), word, order);
+uint64_t Execution::read(Word word, Order order, bool insists, Site site) {
+  const Index index = memory_.locate(word);
+  const Memory::Seen seen = memory_.load(actor(), index, order, insists);
   record({Operation::load, site, word.address, word.bytes, seen.value, 0, seen.missed});
-  note_use(word.address, word.bytes, Use::atomic_read);
+  note_atomic(index, word, false);
   return seen.value;
 }
 
-uint64_t Execution::load(Word word, Order order, Site site) {
+[[gnu::flatten]] uint64_t Execution::load(Word word, Order order, Site site) {
   begin_step(site);
-  const uint64_t value = read(word, order_of(Operation::load, order, site), site);
+  const uint64_t value = read(word, order_of(Operation::load, order, site), false, site);
   note_effect(word, false, site);
   return value;
 }
 
-void Execution::store(Word word, uint64_t value, Order order, Site site) {
+[[gnu::flatten]] void Execution::store(Word word, uint64_t value, Order order, Site site) {
   begin_step(site);
   order = order_of(Operation::store, order, site);
+  const Index index = memory_.locate(word);
   const bool changes = word.read() != value;
   record({Operation::store, site, word.address, word.bytes, 0, value});
-  note_use(word.address, word.bytes, Use::atomic_write);
-  const uint32_t missed = memory_.store(actor(), word, value, order);
+  note_atomic(index, word, true);
+  const uint32_t missed = memory_.store(actor(), index, value, order);
   if (options_.tells_story) steps_.back().missed = missed;
   note_effect(word, changes, site);
 }
 
-uint64_t Execution::update(Word word, cpu::Update kind, uint64_t operand, Order order, Site site) {
+[[gnu::flatten]] uint64_t Execution::update(Word word, cpu::Update kind, uint64_t operand,
+                                            Order order, Site site) {
   begin_step(site);
   const Operation operation = offset(Operation::exchange, kind);
   order = order_of(operation, order, site);
-  const Memory::Seen seen = memory_.load_newest(actor(), word, order);
+  const Index index = memory_.locate(word);
+  const Memory::Seen seen = memory_.load_newest(actor(), index, order);
   const uint64_t value = word.updated(seen.value, kind, operand);
   record({operation, site, word.address, word.bytes, seen.value, value, seen.missed});
-  note_use(word.address, word.bytes, Use::atomic_write);
-  memory_.write_back(actor(), value, order);
+  note_atomic(index, word, true);
+  memory_.write_back(actor(), index, value, order);
   note_effect(word, value != seen.value, site);
   return seen.value;
 }
 
-uint64_t Execution::compare_exchange(Word word, uint64_t expected, uint64_t desired, Order order,
-                                     Site site) {
+[[gnu::flatten]] uint64_t Execution::compare_exchange(Word word, uint64_t expected,
+                                                      uint64_t desired, Order order, Site site) {
   begin_step(site);
   order = order_of(Operation::cas, order, site);
-  const Memory::Seen seen = memory_.load_newest(actor(), word, order);
+  const Index index = memory_.locate(word);
+  const Memory::Seen seen = memory_.load_newest(actor(), index, order);
   const bool swaps = seen.value == expected;
   record({swaps ? Operation::cas : Operation::failed_cas, site, word.address, word.bytes,
           seen.value, desired, seen.missed});
-  note_use(word.address, word.bytes, swaps ? Use::atomic_write : Use::atomic_read);
-  if (swaps) memory_.write_back(actor(), desired, order);
+  note_atomic(index, word, swaps);
+  if (swaps) memory_.write_back(actor(), index, desired, order);
   note_effect(word, swaps && desired != expected, site);
   return seen.value;
 }
 
 // No other thread need run before a plain access: if that could matter, it is a race anyway.
-void Execution::touch(const void* shared, size_t bytes, cpu::Access access, Site site) {
-  if (access == cpu::Access::racy_read) {
+[[gnu::flatten]] void Execution::touch(const void* shared, size_t bytes, cpu::Access kind,
+                                       Site site) {
+  if (kind == cpu::Access::racy_read) {
     begin_step(site);
   } else {
     count_step();
   }
-  const bool writes = access == cpu::Access::write;
+  const bool writes = kind == cpu::Access::write;
   if (options_.tells_story) [[unlikely]] {
-    record({offset(Operation::read, access), site, shared, bytes, value_at(shared, bytes)});
+    record({offset(Operation::read, kind), site, shared, bytes, value_at(shared, bytes)});
   }
-  if (access == cpu::Access::racy_read) return;
-  note_use(shared, bytes, writes ? Use::plain_write : Use::plain_read);
+  if (kind == cpu::Access::racy_read) return;
+  if (!races_.note_plain(shared, bytes, access(writes))) scheduler_.end(Ending::race);
   last_write_unsettled_ = writes && options_.tells_story;
 }
 
 // Fences.
 
 // Returns false if the fence has been weakened away. A story still shows where it was.
-inline bool Execution::begin_fence(Operation operation, Order& order, Site site) {
+bool Execution::begin_fence(Operation operation, Order& order, Site site) {
   order = order_of(operation, order, site);
   if (order == cpu::seq_cst) {
     begin_step(site);
@@ -243,7 +264,7 @@ inline bool Execution::begin_fence(Operation operation, Order& order, Site site)
   return order != cpu::relaxed;
 }
 
-void Execution::fence(Order order, Site site) {
+[[gnu::flatten]] void Execution::fence(Order order, Site site) {
   if (begin_fence(Operation::fence, order, site)) memory_.fence(actor(), order);
 }
 
@@ -259,20 +280,21 @@ void Execution::heavy_fence(Site site) {
 
 // Waiting.
 
-uint32_t Execution::spin_while_equal(Word word, uint64_t& value, uint32_t max_spins, Site site) {
+[[gnu::flatten]] uint32_t Execution::spin_while_equal(Word word, uint64_t& value,
+                                                      uint32_t max_spins, Site site) {
   const uint64_t before = value;
   const bool must_wait = word.read() == before;
   if (must_wait) {
-    if (departs(Question::give_up)) return max_spins;
+    if (max_spins < endless_spins && departs(Question::give_up)) return max_spins;
     record({Operation::spin, site, word.address, word.bytes});
     scheduler_.idle(word.address);
   }
   begin_step(site);
-  value = read(word, cpu::relaxed, site);
+  value = read(word, cpu::relaxed, true, site);
   return must_wait && value == before ? max_spins : 1;
 }
 
-void Execution::pause(Site site) {
+[[gnu::noinline]] void Execution::pause(Site site) {
   Polling& polling = polling_[scheduler_.current()];
   polling.repeats = 0;
   count_step();
@@ -304,13 +326,15 @@ cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeou
   }
   begin_step(site);
   memory_.fence(actor(), cpu::seq_cst);
-  const Memory::Seen seen = memory_.load_newest(actor(), word, cpu::relaxed);
+  const Index index = memory_.locate(word);
+  const Memory::Seen seen = memory_.load_newest(actor(), index, cpu::relaxed);
   Step step = {
       Operation::decline_sleep, site, word.address, word.bytes, seen.value, 0, seen.missed};
   if (seen.value == expected) {
     step.operation = departs(Question::wake_early) ? Operation::return_early : Operation::sleep_on;
   }
   record(step);
+  note_atomic(index, word, false);
   if (step.operation == Operation::sleep_on) {
     scheduler_.sleep_on(word.address, timed);
     memory_.fence(actor(), cpu::seq_cst);

@@ -37,7 +37,7 @@ class Execution final : public sim::VirtualCpu {
   uint64_t compare_exchange(Word word, uint64_t expected, uint64_t desired, Order order,
                             Site site) override;
   uint32_t spin_while_equal(Word word, uint64_t& value, uint32_t max_spins, Site site) override;
-  void touch(const void* shared, size_t bytes, cpu::Access access, Site site) override;
+  void touch(const void* shared, size_t bytes, cpu::Access kind, Site site) override;
   void fence(Order order, Site site) override;
   void light_fence(Site site) override;
   void heavy_fence(Site site) override;
@@ -69,10 +69,14 @@ class Execution final : public sim::VirtualCpu {
   void count_step();
   void review();
   Order order_of(Operation operation, Order order, Site site);
-  uint64_t read(Word word, Order order, Site site);
-  void note_use(const void* address, size_t bytes, Use use);
+  Order watched_order(const Barrier& barrier);
+  uint64_t read(Word word, Order order, bool insists, Site site);
+  RaceDetector::Access access(bool writes);
+  void note_atomic(Index index, Word word, bool writes);
   void note_effect(Word word, bool changed, Site site);
   void record(const Step& step);
+  void add_to_story(const Step& step);
+  void begin_told_step(Site site);
   void settle_last_write();
   bool begin_fence(Operation operation, Order& order, Site site);
   std::optional<Violation> judge(Ending ending);

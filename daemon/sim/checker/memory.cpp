@@ -5,11 +5,8 @@ namespace {
 
 constexpr uint32_t visible_stores_max = 8;
 
-constexpr Clock unseen = [] {
-  Clock clock = {};
-  clock.epochs.fill(Clock::never);
-  return clock;
-}();
+constexpr Clock::Lanes unseen_lanes = {Clock::never, Clock::never, Clock::never, Clock::never};
+constexpr Clock unseen = {{unseen_lanes, unseen_lanes, unseen_lanes, unseen_lanes}};
 
 constexpr bool acquires(Order order) { return order != cpu::relaxed && order != cpu::release; }
 constexpr bool releases(Order order) { return order >= cpu::release; }
@@ -34,11 +31,11 @@ void Memory::reset(size_t thread_count) {
 }
 
 // On x86 every load acquires and every store releases.
-inline Order Memory::effective(Order order) const {
+Order Memory::effective(Order order) const {
   return model_ == Model::weak || order == cpu::seq_cst ? order : cpu::acq_rel;
 }
 
-inline Index Memory::locate(Word word) {
+Index Memory::locate(Word word) {
   Index& index = location_indexes_[reinterpret_cast<uintptr_t>(word.address)];
   if (index == no_index) {
     index = static_cast<Index>(locations_.size());
@@ -50,7 +47,7 @@ inline Index Memory::locate(Word word) {
   return index;
 }
 
-void Memory::start_anew(Index location) {
+[[gnu::noinline]] void Memory::start_anew(Index location) {
   Location& place = locations_[location];
   if (place.buffered_count > 0) {
     std::erase_if(buffers_, [&](const Buffered& entry) { return entry.location == location; });
@@ -63,20 +60,20 @@ void Memory::start_anew(Index location) {
   store.seen_at = unseen;
 }
 
-inline void Memory::mark_seen(ThreadId thread, Store& store, Order order) const {
+void Memory::mark_seen(ThreadId thread, Store& store, Order order) const {
   store.seen_at[thread] = std::min(store.seen_at[thread], threads_[thread].clock[thread]);
   if (order != cpu::seq_cst) return;
-  int32_t& in_total_order = store.seen_at[Clock::total_order];
+  Epoch& in_total_order = store.seen_at[Clock::total_order];
   in_total_order = std::min(in_total_order, full_fence_count_ + 1);
 }
 
-inline void Memory::observe(ThreadId thread, Store& store, Order order) {
+void Memory::observe(ThreadId thread, Store& store, Order order) {
   mark_seen(thread, store, order);
   Thread& self = threads_[thread];
   (acquires(effective(order)) ? self.clock : self.for_acquire_fence).join(store.released);
 }
 
-inline Index Memory::make_store(Actor actor, uint64_t value, Order order) {
+Index Memory::make_store(Actor actor, uint64_t value, Order order) {
   const ThreadId thread = actor.point.thread;
   Thread& self = threads_[thread];
   Store& store = stores_.emplace_back(value, actor.step);
@@ -91,27 +88,28 @@ inline Index Memory::make_store(Actor actor, uint64_t value, Order order) {
   return static_cast<Index>(stores_.size() - 1);
 }
 
-inline void Memory::append(Location& location, Index store) {
+void Memory::append(Location& location, Index store) {
   stores_[store].older = location.newest;
   location.newest = store;
   location.shown = stores_[store].value;
   location.word.write(location.shown);
 }
 
-Memory::Seen Memory::load(Actor actor, Word word, Order order) {
-  const Index index = locate(word);
+Memory::Seen Memory::load(Actor actor, Index index, Order order, bool insists) {
   const Location& location = locations_[index];
   if (location.buffered_count > 0) return load_past_buffers(actor, index);
   const Index chosen =
-      model_ == Model::weak ? choose_visible(actor, location, order) : location.newest;
+      model_ == Model::weak ? choose_visible(actor, location, order, insists) : location.newest;
   Store& store = stores_[chosen];
   observe(actor.point.thread, store, order);
   return {store.value, chosen == location.newest ? 0 : stores_[location.newest].step};
 }
 
-inline Index Memory::choose_visible(Actor actor, const Location& location, Order order) {
-  if (stores_[location.newest].older == no_index) return location.newest;
-  Clock known = clock(actor.point.thread);
+Index Memory::choose_visible(Actor actor, const Location& location, Order order, bool insists) {
+  const ThreadId thread = actor.point.thread;
+  const Store& newest = stores_[location.newest];
+  if (newest.older == no_index || newest.seen_at[thread] != Clock::never) return location.newest;
+  Clock known = clock(thread);
   if (order == cpu::seq_cst) {
     known.join(at_full_fences_);
     known[Clock::total_order] = full_fence_count_ + 1;
@@ -122,11 +120,11 @@ inline Index Memory::choose_visible(Actor actor, const Location& location, Order
     visible[count++] = at;
     at = known.reaches_any_of(stores_[at].seen_at) ? no_index : stores_[at].older;
   }
+  if (insists && count > 1 && stores_[visible[count - 1]].seen_at[thread] != Clock::never) --count;
   return visible[count == 1 ? 0 : decisions_.answer(actor.point, Question::staleness, count)];
 }
 
-uint32_t Memory::store(Actor actor, Word word, uint64_t value, Order order) {
-  const Index index = locate(word);
+uint32_t Memory::store(Actor actor, Index index, uint64_t value, Order order) {
   const Index store = make_store(actor, value, order);
   Location& location = locations_[index];
   if (model_ == Model::weak && order != cpu::seq_cst) return insert(actor, location, store);
@@ -137,12 +135,12 @@ uint32_t Memory::store(Actor actor, Word word, uint64_t value, Order order) {
   buffers_.push_back({index, store, actor.point.thread});
   ++location.buffered_count;
   location.shown = value;
-  word.write(value);
+  location.word.write(value);
   if (order == cpu::seq_cst) drain(actor.point, actor.point.thread);
   return 0;
 }
 
-inline uint32_t Memory::insert(Actor actor, Location& location, Index store) {
+uint32_t Memory::insert(Actor actor, Location& location, Index store) {
   const Clock& known = clock(actor.point.thread);
   std::array<Index, visible_stores_max> successors;
   uint32_t count = 1;  // The first place is after all the others.
@@ -165,26 +163,25 @@ inline uint32_t Memory::insert(Actor actor, Location& location, Index store) {
   return successor.step;
 }
 
-Memory::Seen Memory::load_newest(Actor actor, Word word, Order order) {
+Memory::Seen Memory::load_newest(Actor actor, Index index, Order order) {
   const ThreadId thread = actor.point.thread;
-  updating_ = locate(word);
   uint32_t missed = 0;
   if (!buffers_.empty()) {
     drain(actor.point, thread);
-    let_others_drain(actor.point, updating_, actor.step, 0);
-    missed = newest_buffered_step(updating_);
+    let_others_drain(actor.point, index, actor.step, 0);
+    missed = newest_buffered_step(index);
   }
-  Store& store = stores_[locations_[updating_].newest];
+  Store& store = stores_[locations_[index].newest];
   observe(thread, store, order);
   return {store.value, missed};
 }
 
-void Memory::write_back(Actor actor, uint64_t value, Order order) {
-  Location& location = locations_[updating_];
-  const Index index = make_store(actor, value, order);
-  stores_[index].is_update = true;
-  stores_[index].released.join(stores_[location.newest].released);  // A release sequence.
-  append(location, index);
+void Memory::write_back(Actor actor, Index index, uint64_t value, Order order) {
+  Location& location = locations_[index];
+  const Index store = make_store(actor, value, order);
+  stores_[store].is_update = true;
+  stores_[store].released.join(stores_[location.newest].released);  // A release sequence.
+  append(location, store);
 }
 
 void Memory::fence(Actor actor, Order order) {
@@ -223,7 +220,7 @@ void Memory::heavy_fence(Actor actor) {
 
 // Store buffers.
 
-Memory::Seen Memory::load_past_buffers(Actor actor, Index location) {
+[[gnu::noinline]] Memory::Seen Memory::load_past_buffers(Actor actor, Index location) {
   const ThreadId thread = actor.point.thread;
   const auto foreign = [&](const Buffered& entry) {
     return entry.location == location && entry.thread != thread;
@@ -252,7 +249,8 @@ uint32_t Memory::newest_buffered_step(Index location) const {
 // Decides which buffered stores to the location reach it before the access of `step` does. Usually
 // those do that were made before it.
 // NOLINTNEXTLINE(misc-no-recursion): each level excludes one more thread.
-void Memory::let_others_drain(Point& point, Index location, uint32_t step, ThreadSet excluded) {
+[[gnu::noinline]] void Memory::let_others_drain(Point& point, Index location, uint32_t step,
+                                                ThreadSet excluded) {
   constexpr Buffered none = {no_index, no_index, no_thread};
   while (locations_[location].buffered_count > 0) {
     std::array<Buffered, threads_max + 1> options = {none};
@@ -272,7 +270,7 @@ void Memory::let_others_drain(Point& point, Index location, uint32_t step, Threa
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as above.
-void Memory::drain_through(Point& point, Buffered last, ThreadSet excluded) {
+[[gnu::noinline]] void Memory::drain_through(Point& point, Buffered last, ThreadSet excluded) {
   while (true) {
     auto oldest = std::ranges::find(buffers_, last.thread, &Buffered::thread);
     if (oldest == buffers_.end() || oldest->store > last.store) return;
@@ -293,7 +291,7 @@ void Memory::drain_through(Point& point, Buffered last, ThreadSet excluded) {
   }
 }
 
-inline void Memory::drain(Point& point, ThreadId thread) {
+void Memory::drain(Point& point, ThreadId thread) {
   if (!buffers_.empty()) drain_through(point, {no_index, no_index, thread}, 0);
 }
 

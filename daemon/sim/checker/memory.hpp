@@ -33,12 +33,16 @@ class Memory {
   void reset(size_t thread_count);
   const Clock& clock(ThreadId thread) const { return threads_[thread].clock; }
 
-  Seen load(Actor actor, Word word, Order order);
+  // Words are numbered from 0 as they are first used.
+  Index locate(Word word);
+
+  // One that `insists` has read the word before, and takes a newer store if there is any.
+  Seen load(Actor actor, Index index, Order order, bool insists);
   // Returns the step of an earlier store that overwrites this one, or 0.
-  uint32_t store(Actor actor, Word word, uint64_t value, Order order);
+  uint32_t store(Actor actor, Index index, uint64_t value, Order order);
   // The first half of a read-modify-write. The second is write_back(), or nothing.
-  Seen load_newest(Actor actor, Word word, Order order);
-  void write_back(Actor actor, uint64_t value, Order order);
+  Seen load_newest(Actor actor, Index index, Order order);
+  void write_back(Actor actor, Index index, uint64_t value, Order order);
 
   void fence(Actor actor, Order order);
   void light_fence(Actor actor);
@@ -74,7 +78,6 @@ class Memory {
     Clock for_acquire_fence;
   };
 
-  Index locate(Word word);
   void start_anew(Index location);
   Index make_store(Actor actor, uint64_t value, Order order);
   void append(Location& location, Index store);
@@ -82,7 +85,7 @@ class Memory {
   void mark_seen(ThreadId thread, Store& store, Order order) const;
   Order effective(Order order) const;
 
-  Index choose_visible(Actor actor, const Location& location, Order order);
+  Index choose_visible(Actor actor, const Location& location, Order order, bool insists);
   uint32_t insert(Actor actor, Location& location, Index store);
 
   Seen load_past_buffers(Actor actor, Index location);
@@ -98,9 +101,8 @@ class Memory {
   std::vector<Location> locations_;
   std::vector<Store> stores_;
   std::vector<Buffered> buffers_;  // Of all threads, oldest first.
-  Index updating_ = no_index;      // The location of the last load_newest().
 
-  int32_t full_fence_count_ = 0;
+  Epoch full_fence_count_ = 0;
   Clock at_full_fences_ = {};
   Clock at_light_fences_ = {};
   Clock at_heavy_fences_ = {};

@@ -4,7 +4,7 @@ namespace shmlab::checker {
 namespace {
 
 // Whatever the priorities, a thread yields this often, so that one that polls starves nobody.
-constexpr uint32_t contests_per_yield = 1000;
+constexpr uint32_t contests_per_yield = 1024;
 // More than the 1000 pauses of PostgreSQL's longest bounded spin.
 constexpr uint32_t idle_rounds_max = 1500;
 
@@ -94,18 +94,18 @@ void Scheduler::unwind() {
   active_ = nullptr;
 }
 
-inline sim::Context& Scheduler::enter(ThreadId thread) {
+sim::Context& Scheduler::enter(ThreadId thread) {
   point_ = &threads_[thread].point;
   has_new_turn_ = true;
   return *contexts_[thread];
 }
 
-inline void Scheduler::switch_to(sim::Context& from, sim::Context& next) {
+void Scheduler::switch_to(sim::Context& from, sim::Context& next) {
   if (&from != &next) from.switch_to(next);
   if (unwinding_) throw Unwind();
 }
 
-bool Scheduler::contest_turn(Site site) {
+[[gnu::noinline, gnu::flatten]] bool Scheduler::contest_turn(Site site) {
   const ThreadId self = current();
   const bool must_yield = ++contests_ % contests_per_yield == 0;
   const ThreadSet candidates = must_yield ? runnable_ & ~only(self) : runnable_;
@@ -118,7 +118,7 @@ bool Scheduler::contest_turn(Site site) {
 
 // Whom to run when the current thread cannot go on.
 sim::Context& Scheduler::successor() {
-  if (std::has_single_bit(runnable_)) return enter(first_of(runnable_));
+  if (is_single(runnable_)) return enter(first_of(runnable_));
   if (runnable_ != 0) return enter(decisions_.pick(*point_, runnable_, false, {}));
   if (idle_ != 0 && ++idle_rounds_ <= idle_rounds_max * std::popcount(idle_)) {
     const ThreadId next = next_of(idle_, current());
@@ -130,7 +130,7 @@ sim::Context& Scheduler::successor() {
   return home_;
 }
 
-void Scheduler::block(ThreadSet& among, const void* word) {
+[[gnu::noinline, gnu::flatten]] void Scheduler::block(ThreadSet& among, const void* word) {
   const ThreadId self = current();
   threads_[self].awaited = word;
   runnable_ &= ~only(self);
@@ -177,7 +177,7 @@ uint32_t Scheduler::wake(const void* word, uint32_t count) {
   return woken;
 }
 
-void Scheduler::end(Ending ending) {
+[[gnu::noinline]] void Scheduler::end(Ending ending) {
   ending_ = ending;
   contexts_[current()]->switch_to(home_);
   throw Unwind();

@@ -23,7 +23,10 @@ struct TicketLock : rl::test_suite<TicketLock<clients>, clients> {
   void thread(unsigned /*index*/) {
     for (uint32_t round = 0; round < ticket_rounds; ++round) {
       const uint32_t ticket = next.fetch_add(1, rl::mo_relaxed, RL_INFO);
-      while (serving.load(rl::mo_acquire, RL_INFO) != ticket) rl::yield(1, RL_INFO);
+      if (serving.load(rl::mo_acquire, RL_INFO) != ticket) {
+        while (serving.load(rl::mo_relaxed, RL_INFO) != ticket) rl::yield(1, RL_INFO);
+        rl::atomic_thread_fence(rl::mo_acquire, RL_INFO);
+      }
       const uint32_t seen = counter(RL_INFO);
       counter(RL_INFO) = seen + 1;
       serving.store(ticket + 1, release_order, RL_INFO);

@@ -1,5 +1,6 @@
-// One ticket lock under two checkers, with C++'s orderings and the search for races. Each client
-// takes the lock and raises a plain counter, twice; the total is checked at the end.
+// The lock of shm/locks/spinlock/ticket.hpp under two checkers, with C++'s orderings and the search
+// for races. Each client takes the lock and raises a plain counter, twice; the total is checked at
+// the end.
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,11 @@ bool search_with_shmlab(uint32_t clients, uint64_t schedules, bool releases) {
     cpu::Atomic<uint32_t>& serving = shared.y;
     for (uint32_t round = 0; round < ticket_rounds; ++round) {
       const uint32_t ticket = next.fetch_add(1, cpu::relaxed);
-      while (serving.load(cpu::acquire) != ticket) cpu::yield();
+      if (serving.load(cpu::acquire) != ticket) {
+        const auto is_ours = [ticket](uint32_t turn) { return turn == ticket; };
+        while (!is_ours(serving.spin_until(is_ours, 1 << 20).value)) continue;
+        cpu::fence(cpu::acquire);
+      }
       shared.data.set(shared.data.get() + 1);
       serving.store(ticket + 1, release_order);
     }
