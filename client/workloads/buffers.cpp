@@ -91,8 +91,26 @@ class BuffersWorkload : public PoolWorkload {
     cpu::compute(hold_);
     user.verify(buffer, tag);
     if (writes || cleans_up) user.modify(buffer);
+    if (user.client.checking()) visit_sibling(user, tag);
     user.unlock(buffer);
     user.unpin(buffer);
+  }
+
+  // As an index scan steps right, it sometimes locks a later page before it lets go of this one.
+  // That is what makes it unsafe to wait for a victim's lock.
+  [[gnu::noinline]] void visit_sibling(BufferUser& user, PageTag tag) const {
+    const uint32_t block = block_of(tag) + 1;
+    if (!input_.requests.empty() || block >= page_count_ || user.client.random.below(4) != 0)
+      return;
+    try {
+      const BufferId sibling = user.read(page_tag(relation_, block));
+      user.lock(sibling, Mode::shared);
+      user.verify(sibling, page_tag(relation_, block));
+      user.unlock(sibling);
+      user.unpin(sibling);
+    } catch (const PoolExhausted&) {
+      return;
+    }
   }
 
   std::vector<Resident> warm_contents() const override {

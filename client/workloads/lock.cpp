@@ -1,3 +1,4 @@
+#include "client/workloads/stray_post.hpp"
 #include "client/workloads/test_lock_workload.hpp"
 #include "shm/registry/lwlock.hpp"
 
@@ -12,9 +13,11 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
         worst_waits_(context.layout.array<WorstWait>("WriterWaits", context.slots.size())) {}
 
   void run(Client& client, const Process& process) const override {
-    if (!conditional().never()) return run_with_conditionals(client, process.index);
-    LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
-      run_as<S>(client, process.index);
+    with_stray_post(client, [&] {
+      if (!conditional().never()) return run_with_conditionals(client, process.index);
+      LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
+        run_as<S>(client, process.index);
+      });
     });
   }
 

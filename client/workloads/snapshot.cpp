@@ -1,5 +1,6 @@
 // A transaction reduced to its ProcArray work: a snapshot, for a writer an XID, and the end.
 #include "client/workloads/connections.hpp"
+#include "client/workloads/stray_post.hpp"
 
 namespace shmlab {
 namespace {
@@ -12,8 +13,14 @@ class SnapshotWorkload : public Workload {
         writes_(Chance::percent(context.settings.number("writes"))) {}
 
   void run(Client& client, const Process& process) const override {
-    const ProcArray& array = connections_.array();
     connections_.connect(client);
+    with_stray_post(client, [&] { transact(client, process); });
+    connections_.disconnect(client);
+  }
+
+ private:
+  void transact(Client& client, const Process& process) const {
+    const ProcArray& array = connections_.array();
     Snapshot snapshot;
     Xid just_committed = no_xid;
     for (Pacer pacer(client, pace_, process.index); pacer.next();) {
@@ -28,10 +35,8 @@ class SnapshotWorkload : public Workload {
       just_committed = client.random.draw(writes_) ? array.assign_xid(client) : no_xid;
       array.end_transaction(client, just_committed);
     }
-    connections_.disconnect(client);
   }
 
- private:
   Connections connections_;
   Pace pace_;
   Chance writes_;

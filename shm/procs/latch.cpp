@@ -6,6 +6,7 @@
 namespace shmlab {
 
 LatchSet set_latch(Client& client, ProcNumber owner) {
+  ensure(owner != no_proc, "set the latch of no process");
   const LatchSet outcome = LatchRegistry::visit(
       client.latch_strategy,
       [&]<typename L>(std::type_identity<L>) { return L::set(client.proc(owner).latch); });

@@ -53,6 +53,7 @@ class Bgwriter {
     uint32_t count;
     BgwriterPacing pacing;
     std::optional<uint64_t> allocations_seen = {};
+    uint64_t ticks_seen = 0;
   };
   struct Round {
     bool saw_allocations = false;
@@ -81,6 +82,10 @@ class Bgwriter {
     const uint64_t allocations =
         progress.allocations - share.allocations_seen.value_or(progress.allocations);
     share.allocations_seen = progress.allocations;
+    // A hand that overflows does seem to go back for a moment, but by about 2^32.
+    ensure(progress.ticks >= share.ticks_seen || share.ticks_seen - progress.ticks > INT32_MAX,
+           "the clock hand has run backwards");
+    share.ticks_seen = progress.ticks;
     if (writes_max_ == 0) return;
 
     const uint64_t hand =
