@@ -63,6 +63,7 @@ class Check {
                 : explore(execution_, search);
 
     Trial trial = program_.summarise();
+    trial.warnings.clear();  // They are about measuring, and about one schedule of many.
     trial.metrics["schedules"] = static_cast<double>(findings.schedules);
     if (findings.failure) trial.violations = {with_token(*findings.failure)};
     Json report = {{"search", replays ? "replay" : settings_.text("search")},

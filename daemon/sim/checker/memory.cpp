@@ -78,7 +78,8 @@ Index Memory::make_store(Actor actor, uint64_t value, Order order) {
   Thread& self = threads_[thread];
   Store& store = stores_.emplace_back(value, actor.step);
   store.seen_at = unseen;
-  mark_seen(thread, store, order);
+  store.seen_at[thread] = self.clock[thread];
+  if (order == cpu::seq_cst) store.seen_at[Clock::total_order] = full_fence_count_ + 1;
   if (releases(effective(order))) {
     store.released = self.clock;
     ++self.clock[thread];
@@ -141,6 +142,10 @@ uint32_t Memory::store(Actor actor, Index index, uint64_t value, Order order) {
 }
 
 uint32_t Memory::insert(Actor actor, Location& location, Index store) {
+  if (stores_[location.newest].seen_at[actor.point.thread] != Clock::never) {
+    append(location, store);
+    return 0;
+  }
   const Clock& known = clock(actor.point.thread);
   std::array<Index, visible_stores_max> successors;
   uint32_t count = 1;  // The first place is after all the others.
