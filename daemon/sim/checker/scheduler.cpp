@@ -24,13 +24,15 @@ Scheduler::Scheduler(Program& program, Decisions& decisions)
 }
 
 Ending Scheduler::run() {
-  for (ThreadId thread = 0; thread < thread_count_; ++thread) {
+  const ThreadSet all_threads = only(static_cast<ThreadId>(thread_count_)) - 1;
+  for (ThreadSet rest = all_threads; rest != 0; rest &= rest - 1) {
+    const ThreadId thread = first_of(rest);
     threads_[thread] = {.point = {thread, 0, 0}};
     contexts_[thread]->reset([this, thread]() -> sim::Context& { return live(thread); });
   }
   threads_[no_thread] = {.point = {no_thread, 0, 0}};
   point_ = &threads_[no_thread].point;
-  runnable_ = only(static_cast<ThreadId>(thread_count_)) - 1;
+  runnable_ = all_threads;
   idle_ = asleep_ = on_stack_ = 0;
   contests_ = idle_rounds_ = 0;
   ending_ = Ending::finished;

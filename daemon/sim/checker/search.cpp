@@ -8,7 +8,7 @@ namespace {
 // Effort is counted in steps, not time, so that the same command always tells the same story.
 constexpr uint64_t shrinking_steps_max = 2'000'000;
 constexpr uint64_t rival_steps_max = 1'000'000;
-constexpr uint32_t rivals_max = 8;
+constexpr uint32_t rivals_max = 200;
 
 // A failing schedule, from which departures are taken away for as long as it fails the same way.
 class Shrinker {
@@ -86,7 +86,7 @@ class PctSearch {
     return execution_.run(seed_, chooser_, search_.options);
   }
 
-  // Shrinking cannot change the work that a seed draws, so a few more failures get their chance.
+  // Shrinking cannot change the work that a seed draws, so more failures get their chance.
   Schedule shortest_like(const std::string& kind) {
     uint64_t shrinking_steps_left = shrinking_steps_max;
     const auto shrunk = [&] {

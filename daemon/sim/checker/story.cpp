@@ -9,7 +9,8 @@ namespace shmlab::checker {
 namespace {
 
 constexpr size_t whole_story_max = 40;
-constexpr size_t turning_points_max = 8;
+constexpr size_t turning_points_max = 4;
+constexpr ptrdiff_t short_gap_max = 14;
 
 const Step* step_numbered(const Evidence& evidence, uint32_t number) {
   const auto found = std::ranges::lower_bound(evidence.steps, number, {}, &Step::number);
@@ -190,6 +191,11 @@ class Story {
   void add_unseen(const Step* unseen) {
     if (unseen == nullptr) return;
     add_around(unseen, 0, 4);
+    const auto misser = std::ranges::find(steps_, unseen->number, &Step::missed);
+    if (misser != steps_.end()) {
+      const ptrdiff_t gap = *misser - unseen;
+      add_around(*misser, gap <= short_gap_max ? static_cast<size_t>(gap) : 4, 1);
+    }
     const auto weakened = std::ranges::find_if(steps_, [&](const Step* step) {
       return step >= unseen && step->thread == unseen->thread && step->weakened;
     });
