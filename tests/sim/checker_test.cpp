@@ -94,9 +94,19 @@ TEST_CASE("bulk accesses race only where they overlap", "[checker]") {
   CHECK(verdict(139, 1, cpu::Access::write) == "data-race");
   CHECK(verdict(0, 256, cpu::Access::racy_read) == "none");
 
-  SmallProgram over_atomic({[](Shared& s) { s.y.store(1); },
-                            [](Shared& s) { cpu::touch(&s, sizeof(s), cpu::Access::read); }});
-  CHECK(kind_of(over_atomic.exhaust(Model::sc)) == "data-race");
+  // A relaxed flag fixes which comes first, and orders nothing.
+  const std::array<Body, 2> uses = {
+      [](Shared& s) { s.y.store(1, cpu::relaxed); },
+      [](Shared& s) { cpu::touch(&s.y, 2 * sizeof(s.y), cpu::Access::read); }};
+  const size_t first = GENERATE(0, 1);
+  SmallProgram over_atomic({[&](Shared& s) {
+                              uses[first](s);
+                              s.x.store(1, cpu::relaxed);
+                            },
+                            [&](Shared& s) {
+                              if (s.x.load(cpu::relaxed) == 1) uses[1 - first](s);
+                            }});
+  CHECK(kind_of(over_atomic.exhaust(Model::weak)) == "data-race");
 }
 
 TEST_CASE("a word that is overwritten in bulk forgets its older stores", "[checker]") {
