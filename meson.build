@@ -70,6 +70,8 @@ if get_option('tests')
   endforeach
   executable('ticket-schedules', ticket_schedules_sources, dependencies: simulator,
              build_by_default: false)
+  executable('accuracy', 'tests/accuracy/sim/main.cpp', dependencies: [accuracy, jemalloc],
+             override_options: unoptimised, build_by_default: false)
 endif
 
 if get_option('fuzz')

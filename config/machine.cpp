@@ -8,6 +8,7 @@
 
 #include "config/errors.hpp"
 #include "config/paths.hpp"
+#include "config/scenario.hpp"
 #include "config/text.hpp"
 #include "config/toml_file.hpp"
 #include "config/units.hpp"
@@ -93,14 +94,22 @@ void apply(Machine& machine, const TomlEntry& entry) {
     if (entry.text() != "1") entry.refuse("this version of shmlab reads only format 1");
   } else if (entry.key == "summary") {
     machine.summary = entry.text();
+  } else if (entry.key == "fitted-to") {
+    machine.fitted_to = entry.texts();
   } else if (entry.key == "basis") {
     machine.basis = lower_case(trim(entry.text()));
     if (std::ranges::count(bases, machine.basis) == 0) entry.refuse("expected " + join(bases));
   } else {
     std::vector<std::string> known = names_of(keys);
-    known.insert(known.end(), {"format", "summary", "basis"});
+    known.insert(known.end(), {"format", "summary", "basis", "fitted-to"});
     entry.refuse_unknown(known);
   }
+}
+
+std::string toml_string(const std::string& text) {
+  std::ostringstream spelt;
+  spelt << toml::toml_formatter(toml::value(text), toml::format_flags::none);
+  return spelt.str();
 }
 
 }  // namespace
@@ -115,17 +124,8 @@ std::string Machine::accuracy() const {
   return text + fmt::format(", and {:.0f}% on benchmarks left out", held_out_error_percent);
 }
 
-std::vector<std::string> machine_presets() {
-  std::vector<std::string> names;
-  for (const fs::directory_entry& file : fs::directory_iterator(data_folder("machines"))) {
-    if (file.path().extension() == ".toml") names.push_back(file.path().stem());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
 Machine load_machine(const std::string& name) {
-  const std::vector<std::string> presets = machine_presets();
+  const std::vector<std::string> presets = data_file_names("machines");
   const std::string word = lower_case(trim(name));
   const bool is_preset = std::ranges::count(presets, word) != 0;
   if (std::error_code ignored; !is_preset && !fs::exists(name, ignored)) {
@@ -164,10 +164,11 @@ void validate(const Machine& machine) {
 }
 
 std::string to_toml(const Machine& machine) {
-  std::ostringstream summary;
-  summary << toml::toml_formatter(toml::value(machine.summary), toml::format_flags::none);
-  std::string text =
-      fmt::format("format = 1\nsummary = {}\nbasis = \"{}\"\n", summary.str(), machine.basis);
+  std::string text = fmt::format("format = 1\nsummary = {}\nbasis = {}\n",
+                                 toml_string(machine.summary), toml_string(machine.basis));
+  std::vector<std::string> benchmarks = machine.fitted_to;
+  std::ranges::transform(benchmarks, benchmarks.begin(), toml_string);
+  if (!benchmarks.empty()) text += fmt::format("fitted-to = [{}]\n", join(benchmarks));
   for (const MachineKey& key : keys) {
     const double value = machine.*key.member;
     const bool starts_group =

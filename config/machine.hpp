@@ -16,7 +16,8 @@ struct Machine {
 
   std::string name;  // The preset's, or the file's path.
   std::string summary;
-  std::string basis = "estimated";  // Or "fitted", or "calibrated".
+  std::string basis = "estimated";     // Or "fitted", or "calibrated".
+  std::vector<std::string> fitted_to;  // Benchmarks. All others were left out of the fit.
   double fitted_error_percent = 0;
   double held_out_error_percent = 0;
 
@@ -83,7 +84,6 @@ struct MachineKey {
 };
 std::span<const MachineKey> machine_keys();
 
-std::vector<std::string> machine_presets();
 // A preset's name, or else a file's path. Throws UserError.
 Machine load_machine(const std::string& name);
 // Throws a UserError if the model cannot run it.

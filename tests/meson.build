@@ -60,10 +60,24 @@ bench_sources = files(
 )
 
 ticket_schedules_sources = files('bench/sim/relacy.cpp', 'bench/sim/ticket_schedules.cpp')
+accuracy_sources = files(
+  'accuracy/sim/atomic_queue.cpp',
+  'accuracy/sim/curves.cpp',
+  'accuracy/sim/downs.cpp',
+  'accuracy/sim/fit.cpp',
+  'accuracy/sim/folly.cpp',
+  'accuracy/sim/lockhammer.cpp',
+  'accuracy/sim/report.cpp',
+  'accuracy/sim/rig.cpp',
+)
+accuracy = declare_dependency(
+  link_with: static_library('accuracy', accuracy_sources, dependencies: simulator,
+                            override_options: ['optimization=1'], build_by_default: false),
+  dependencies: simulator)
 
 suites = {
   'unit-tests': {'sources': unit_sources, 'dependencies': [cli, daemon], 'options': unoptimised},
-  'sim-tests': {'sources': sim_sources, 'dependencies': [simulator], 'options': unoptimised},
+  'sim-tests': {'sources': sim_sources, 'dependencies': [accuracy], 'options': unoptimised},
   'e2e-tests': {'sources': e2e_sources, 'dependencies': [], 'options': unoptimised},
   'benchmarks': {'sources': bench_sources, 'dependencies': [native_link], 'options': []},
 }

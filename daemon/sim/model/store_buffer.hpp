@@ -26,7 +26,7 @@ class StoreBuffer {
   uint64_t read(Word word) const {
     for (uint64_t number = pushed_; number != committed_;) {
       const Store& store = stores_[--number % capacity];
-      if (store.word.address == word.address) return store.value;
+      if (store.word.address == word.address && store.word.bytes == word.bytes) return store.value;
     }
     return word.read();
   }
