@@ -9,6 +9,9 @@ documents = declare_dependency(
   dependencies: config)
 
 cli_sources = files(
+  'cli/calibrate.cpp',
+  'cli/calibrate_host.cpp',
+  'cli/calibrate_latency.cpp',
   'cli/commands.cpp',
   'cli/experiment.cpp',
   'cli/list.cpp',
@@ -29,6 +32,7 @@ cli_sources = files(
   'report/formats.cpp',
   'report/in_depth.cpp',
   'report/metric.cpp',
+  'report/prediction_table.cpp',
   'report/published.cpp',
   'report/ranking.cpp',
   'report/saved.cpp',

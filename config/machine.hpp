@@ -47,10 +47,10 @@ struct Machine {
   double spinning_sibling_slowdown = 1;
   double misses_in_flight = 4;
 
-  double queued_share = 0.47;
-  double mixed_share = 0.7;
-  double reread_share = 0.22;
-  double notice_share = 0.3;
+  double queued_share = 0.52;
+  double mixed_share = 0.95;
+  double reread_share = 0.26;
+  double notice_share = 0.2;
   double keep_chance = 0.3;
   double keep_ns = 4;
   double grace_ns = 2;

@@ -22,6 +22,7 @@ sim_sources = files(
   'sim/checker_test.cpp',
   'sim/fiber_test.cpp',
   'sim/litmus_test.cpp',
+  'sim/model_test.cpp',
 )
 
 e2e_sources = files(
@@ -36,6 +37,7 @@ e2e_sources = files(
   'e2e/html_test.cpp',
   'e2e/install_test.cpp',
   'e2e/locks_test.cpp',
+  'e2e/model_test.cpp',
   'e2e/notify_test.cpp',
   'e2e/simulator_test.cpp',
   'e2e/watching_test.cpp',
@@ -49,6 +51,7 @@ bench_sources = files(
   'bench/command_bench.cpp',
   'bench/hints_bench.cpp',
   'bench/lock_bench.cpp',
+  'bench/model_bench.cpp',
   'bench/notify_bench.cpp',
   'bench/pinned.cpp',
   'bench/queue_bench.cpp',

@@ -98,6 +98,7 @@ const std::vector<Command>& commands() {
       {"top", "", "watch a running daemon; q leaves", top_command, {"socket"}},
       {"stop", "", "stop a running daemon and its clients", stop_command, {"socket"}},
       {"report", "FILE...", "join saved results and show them again", report_command, shown + Names{"baseline"}},
+      {"calibrate", "", "measure this host and write a machine file for the model", calibrate_command, {"latency", "output"}},
       {"list", "[TOPIC]", "list workloads, studies, machines, settings or strategies", list_command, {"format"}},
   };
   // clang-format on

@@ -37,6 +37,7 @@ int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int attach_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
+int calibrate_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 int status_command(const Arguments& arguments);
 int top_command(const Arguments& arguments);

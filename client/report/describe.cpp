@@ -31,6 +31,7 @@ using Section = void (*)(Document&, const Comparison&);
 const std::vector<Section> sections = {
     add_point_in_depth,
     add_ranking,
+    add_prediction,
     add_check_outcomes,
     add_published,
     add_changes,

@@ -12,6 +12,7 @@ void add_findings(Document& document, const Comparison& comparison);  // All of 
 void add_point_in_depth(Document& document, const Comparison& comparison);  // If there is just one.
 void add_ranking(Document& document, const Comparison& comparison);         // If there are more.
 void add_check_outcomes(Document& document, const Comparison& comparison);
+void add_prediction(Document& document, const Comparison& comparison);
 void add_published(Document& document, const Comparison& comparison);
 void add_changes(Document& document, const Comparison& comparison);  // Since --baseline.
 void add_verdict_words(Document& document, const Comparison& comparison);

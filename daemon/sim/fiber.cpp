@@ -11,6 +11,32 @@ constexpr size_t guard_bytes = size_t{64} << 10;  // A whole page on any host.
 
 }  // namespace
 
+#if defined(__x86_64__) && !defined(__CET__)
+// jump_fcontext is entered by a call but leaves by a jump. That puts the CPU's stack of return
+// addresses out of step, and each return after a switch is mispredicted. So it is entered by a
+// jump.
+asm(R"(
+  .pushsection .text
+  .globl jump_to_fiber
+  .type jump_to_fiber, @function
+jump_to_fiber:
+  lea 1f(%rip), %rax
+  push %rax
+  push %rax
+  jmp *jump_fcontext@GOTPCREL(%rip)
+1:
+  add $8, %rsp
+  ret
+  .size jump_to_fiber, . - jump_to_fiber
+  .popsection
+)");
+#else
+boost::context::detail::transfer_t jump_to_fiber(boost::context::detail::fcontext_t to,
+                                                 void* data) {
+  return boost::context::detail::jump_fcontext(to, data);
+}
+#endif
+
 Context::Context(size_t stack_bytes)
     : stack_(Mapping::anonymous(guard_bytes + stack_bytes)),
       stack_bottom_(stack_.bytes().data() + guard_bytes),

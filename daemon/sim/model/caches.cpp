@@ -61,7 +61,7 @@ void Caches::request(Slot slot, const Need& need, Ticks time) {
   Request& request = requests_[slot];
   Line& line = *need.line;
   request.need = need;
-  request.asked_at = request.starts_at = time;
+  request.asked_at = request.heard_at = request.starts_at = time;
   Traffic& traffic = open_traffic(line);
   if (traffic.serving == nobody) return serve(traffic, slot, time);
   request.need.head_start = 0;
@@ -89,7 +89,7 @@ void Caches::watch(Slot slot, const Need& need, Ticks time) {
 void Caches::evict(Traffic& traffic, Slot watcher) {
   Request& request = requests_[watcher];
   request.asked_at = std::max(request.starts_at, traffic.lost_at) + random_.below(hardware_.pause);
-  request.starts_at =
+  request.heard_at = request.starts_at =
       std::max(request.asked_at, traffic.due_at + requests_[traffic.serving].need.busy);
   enqueue(traffic, watcher);
 }
@@ -192,7 +192,7 @@ void Caches::serve(Traffic& traffic, Slot slot, Ticks time) {
     const Price cost = price(request);
     traffic.gap = std::min(cost.gap, std::max<Ticks>(cost.latency - cost.notice, 0));
     traffic.due_at = std::max({time, request.starts_at + cost.latency, line.ready_at + cost.gap});
-    traffic.lost_at = std::max(request.starts_at + cost.notice,
+    traffic.lost_at = std::max(request.heard_at + cost.notice,
                                line.ready_at + (line.owner != 0 ? keep_time() : 0));
   }
   agenda_.set(slot, traffic.due_at);

@@ -107,6 +107,7 @@ class Caches {
   struct Request {
     Need need = {};
     Ticks asked_at = 0;
+    Ticks heard_at = 0;   // From when the holders may learn of it.
     Ticks starts_at = 0;  // No earlier, since a core cannot ask for a line that it is giving up.
     uint64_t ticket = 0;
     uint16_t next = nobody;  // In its queue; for a watcher, its position among them.

@@ -186,23 +186,19 @@ inline Line* Computer::begin_atomic(Word word, Ticks cost) {
   step(lead);
   task_->last_missed = nullptr;
   const Need need = need_for(word, true, cost - lead);
-  if (need.line != nullptr && !hardware_.load_linked) obtain(need);
-  // A store-conditional fails if anyone has written since the load.
-  while (need.line != nullptr && hardware_.load_linked) {
-    obtain(need_for(word, false));
-    const uint64_t linked = word.read();
-    obtain(need);
-    if (word.read() == linked) break;
-    task_->clock += need.busy;
-    step(lead);
-  }
+  if (need.line != nullptr) obtain(need);
   task_->clock += need.busy;
   return need.line;
 }
 
-uint64_t Computer::update(Word word, cpu::Update kind, uint64_t operand, Order /*order*/,
-                          Site /*site*/) {
-  Line* const line = begin_atomic(word, hardware_.atomic);
+uint64_t Computer::update(Word word, cpu::Update kind, uint64_t operand, Order order, Site site) {
+  Line* line = nullptr;
+  // A store-conditional fails if anyone has written since the load.
+  for (bool stored = false; !stored;) {
+    const uint64_t linked = hardware_.load_linked ? load(word, order, site) : 0;
+    line = begin_atomic(word, hardware_.atomic);
+    stored = !hardware_.load_linked || word.read() == linked;
+  }
   const uint64_t old = word.read();
   const uint64_t value = word.updated(old, kind, operand);
   word.write(value);
@@ -210,8 +206,16 @@ uint64_t Computer::update(Word word, cpu::Update kind, uint64_t operand, Order /
   return old;
 }
 
-uint64_t Computer::compare_exchange(Word word, uint64_t expected, uint64_t desired, Order /*order*/,
-                                    Site /*site*/) {
+uint64_t Computer::compare_exchange(Word word, uint64_t expected, uint64_t desired, Order order,
+                                    Site site) {
+  // After a load-linked that finds another value, there is no store to need the line for.
+  if (hardware_.load_linked) {
+    drain();
+    if (const uint64_t found = load(word, order, site); found != expected) {
+      if (Line* const line = caches_.line_at(word.address)) ++line->failed_cas;
+      return found;
+    }
+  }
   Line* const line = begin_atomic(word, hardware_.cas);
   const uint64_t old = word.read();
   const bool swaps = old == expected;

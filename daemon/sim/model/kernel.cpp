@@ -2,17 +2,23 @@
 #include "daemon/sim/model/computer.hpp"
 
 namespace shmlab::sim {
+namespace {
+
+// Were the kernel's times constant, a sleeper and its waker could repeat one pattern for ever.
+Ticks about(Ticks time, Random& random) { return time / 2 + random.below(time + 1); }
+
+}  // namespace
 
 // Half of a call's cost comes before its effect, and half after.
 Doing Computer::enter_kernel() {
   drain();
   const Doing before = task_->turn_to(Doing::sleeping);
-  step(hardware_.system_call / 2);
+  step(about(hardware_.system_call / 2, random_));
   return before;
 }
 
 void Computer::leave_kernel(Doing before) {
-  step(hardware_.system_call / 2);
+  step(about(hardware_.system_call / 2, random_));
   task_->turn_to(before);
 }
 
@@ -54,7 +60,7 @@ uint32_t Computer::wake(Word word, uint32_t count, Site /*site*/) {
       Task& sleeper = *list.front();
       list.pop_front();
       sleeper.sleeps_in = nullptr;
-      if (by_process) task_->clock += hardware_.wake_call;
+      if (by_process) task_->clock += about(hardware_.wake_call, random_);
       scheduler_.wake_at(sleeper, by_process ? task_->clock : time_);
     }
   }

@@ -19,6 +19,8 @@ constexpr Free free_parameters[] = {
     {&Machine::mixed_share, 1},
     {&Machine::reread_share, 1},
     {&Machine::keep_chance, 0.5, true},
+    {&Machine::notice_share, 0.3},
+    {&Machine::grace_ns, 0.3},
     {&Machine::near_chance, 0.5, true},
     {&Machine::handover_cluster_ns, 4},
     {&Machine::handover_die_ns, 2},

@@ -144,8 +144,11 @@ std::optional<Timing> lockhammer(const Machine& machine, const Point& point, Eff
   Rig rig(machine, point.threads);
   const Word word = rig.word(4);
   std::byte* const nodes = rig.allocate(size_t{64} * (point.threads + 1));
+  Random random(1);
   for (uint32_t number = 0; number < point.threads; ++number) {
     rig.start(number, [&, number, benchmark = found->second] {
+      // Were all to start at one instant, a fair lock would pass from sibling to sibling for ever.
+      rig.work(random.below(4 * point.threads));
       const Thread thread = {rig, word, nodes, number};
       for (uint32_t round = 0; round < rounds; ++round) {
         benchmark.acquire(thread);

@@ -1,0 +1,23 @@
+#include "client/cli/calibrate.hpp"
+
+#include <optional>
+
+#include "client/cli/commands.hpp"
+#include "client/cli/output.hpp"
+
+namespace shmlab {
+
+int calibrate_command(const Arguments& arguments) {
+  std::optional<OutputFile> file;
+  if (arguments.has("output")) file.emplace(arguments.text("output"));
+  Machine machine =
+      arguments.has("latency") ? machine_from_latencies(arguments.text("latency")) : measure_host();
+  machine.basis = "calibrated";
+  validate(machine);
+  const std::string text = to_toml(machine);
+  if (file) file->save(text);
+  print(text);
+  return 0;
+}
+
+}  // namespace shmlab
