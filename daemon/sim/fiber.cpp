@@ -22,10 +22,8 @@ asm(R"(
 jump_to_fiber:
   lea 1f(%rip), %rax
   push %rax
-  push %rax
   jmp *jump_fcontext@GOTPCREL(%rip)
 1:
-  add $8, %rsp
   ret
   .size jump_to_fiber, . - jump_to_fiber
   .popsection

@@ -12,6 +12,16 @@ Ticks fair_time_running(const Cpu& cpu, Ticks time) {
   return cpu.running->fair_time + std::max<Ticks>(time - cpu.turn_began, 0);
 }
 
+// Linux spreads new processes over the sockets, but only once a quarter of one's cores are busy.
+uint32_t first_cpu_of(uint32_t number, const Hardware& hardware) {
+  const uint32_t sockets = hardware.cpus / hardware.cpus_per_socket;
+  const uint32_t together = hardware.cpus_per_socket / hardware.threads_per_core / 4;
+  if (number >= together * sockets) return hardware.scattered(number);
+  if (number < together) return hardware.scattered(number * sockets);
+  const uint32_t later = number - together;
+  return hardware.scattered(later / (sockets - 1) * sockets + 1 + later % (sockets - 1));
+}
+
 }  // namespace
 
 std::optional<uint32_t> Scheduler::NumberSet::first_in(uint32_t begin, uint32_t end) const {
@@ -51,7 +61,7 @@ Task& Scheduler::add(std::optional<uint32_t> pinned_to) {
   Task& task = tasks_.emplace_back();
   task.number = static_cast<uint32_t>(tasks_.size() - 1);
   task.pinned = pinned_to.has_value();
-  task.cpu = &cpus_[pinned_to.value_or(hardware_.scattered(task.number))];
+  task.cpu = &cpus_[pinned_to.value_or(first_cpu_of(task.number, hardware_))];
   make_ready(task, *task.cpu, 0);
   return task;
 }
@@ -72,9 +82,9 @@ void Scheduler::set_timer(const Task& task, Ticks time) {
 
 void Scheduler::sleep(Task& task, Ticks until) {
   Cpu& cpu = *task.cpu;
-  const Ticks floor = (raise_floor(cpu, task.clock), cpu.fair_floor);
+  raise_floor(cpu, task.clock);
   hand_over(cpu, task.clock);
-  task.fair_time -= floor;
+  task.fair_time -= cpu.fair_floor;
   task.timed_out = true;
   if (until < never) set_timer(task, until);
 }

@@ -15,10 +15,10 @@ struct Free {
 };
 
 constexpr Free free_parameters[] = {
-    {&Machine::queued_share, 1},
-    {&Machine::mixed_share, 1},
+    {&Machine::queued_share, 2},
+    {&Machine::mixed_share, 8},
     {&Machine::reread_share, 1},
-    {&Machine::keep_chance, 0.5, true},
+    {&Machine::keep_chance, 1, true},
     {&Machine::notice_share, 0.3},
     {&Machine::grace_ns, 0.3},
     {&Machine::near_chance, 0.5, true},
