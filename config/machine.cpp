@@ -44,7 +44,7 @@ constexpr MachineKey keys[] = {
     {"sibling-slowdown", &Machine::sibling_slowdown, number, 1, 3},
     {"spinning-sibling-slowdown", &Machine::spinning_sibling_slowdown, number, 1, 3},
     {"misses-in-flight", &Machine::misses_in_flight, number, 1, 64},
-    {"queued-share", &Machine::queued_share, number, 0.01, 2},
+    {"queued-share", &Machine::queued_share, number, 0.01, 1.25},
     {"mixed-share", &Machine::mixed_share, number, 0.01, 2},
     {"reread-share", &Machine::reread_share, number, 0.01, 2},
     {"notice-share", &Machine::notice_share, number, 0, 0.9},

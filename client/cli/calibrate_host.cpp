@@ -84,7 +84,9 @@ void measure_keeping(Machine& machine, int peer_cpu) {
   });
   const double unnoticed = machine.notice_share * machine.handover_cluster_ns / machine.atomic_ns;
   const double chance = 1 - 1 / std::max(adds_per_visit - unnoticed, 1.0);
-  machine.keep_chance = std::min(chance * std::exp(machine.access_ns / machine.keep_ns), 0.95);
+  // The chance of one more add is split evenly: that the line is kept, and that it is kept so long.
+  machine.keep_chance = std::clamp(std::sqrt(chance), 0.01, 0.98);
+  machine.keep_ns = std::max(machine.access_ns / -std::log(machine.keep_chance), 1.0);
 }
 
 struct WakeTimes {

@@ -57,7 +57,7 @@ void Caches::close_if_quiet(Line& line, const Traffic& traffic) {
   free_traffic_.push_back(std::exchange(line.traffic, 0));
 }
 
-void Caches::request(Slot slot, const Need& need, Ticks time) {
+[[gnu::flatten]] void Caches::request(Slot slot, const Need& need, Ticks time) {
   Request& request = requests_[slot];
   Line& line = *need.line;
   request.need = need;
@@ -177,7 +177,7 @@ Caches::Price Caches::price(const Request& request) {
   return price;
 }
 
-void Caches::serve(Traffic& traffic, Slot slot, Ticks time) {
+[[gnu::flatten]] void Caches::serve(Traffic& traffic, Slot slot, Ticks time) {
   Request& request = requests_[slot];
   Line& line = *request.need.line;
   request.state = State::served;
@@ -226,7 +226,7 @@ void Caches::move(const Request& request, Ticks time_lost) {
   line.prefetched = false;
 }
 
-bool Caches::end_wait(Slot slot, Ticks time) {
+[[gnu::flatten]] bool Caches::end_wait(Slot slot, Ticks time) {
   Request& request = requests_[slot];
   if (request.state == State::queued) return false;
   Line& line = *request.need.line;
@@ -254,7 +254,7 @@ bool Caches::end_wait(Slot slot, Ticks time) {
   return true;
 }
 
-Ticks Caches::take(Slot slot, const Need& need, Ticks time) {
+[[gnu::flatten]] Ticks Caches::take(Slot slot, const Need& need, Ticks time) {
   Request request = requests_[slot];
   request.need = need;
   const Price cost = price(request);

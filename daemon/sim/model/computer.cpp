@@ -83,7 +83,7 @@ Context& Computer::next_context() {
 }
 
 // Returns when the running process is next due.
-void Computer::dispatch() {
+[[gnu::flatten]] void Computer::dispatch() {
   Context& self = task_->context;
   Context& next = next_context();
   if (&next == &self) return;
@@ -142,8 +142,12 @@ Ticks Computer::head_start_for(const Line& line) {
 
 void Computer::miss(Need need) {
   Task& task = *task_;
-  const Doing before = task.turn_to(task.doing == Doing::work ? Doing::transfers : task.doing);
   if (!need.write) need.head_start = head_start_for(*need.line);
+  // Nobody has moved or locked the line lately, so it need not go by way of the agenda.
+  if (need.line->traffic == 0 && need.line->ready_at + 2 * hardware_.memory < task.clock) {
+    return spend(Doing::transfers, task.clock + caches_.take(task.cpu->slot, need, task.clock));
+  }
+  const Doing before = task.turn_to(task.doing == Doing::work ? Doing::transfers : task.doing);
   caches_.request(task.cpu->slot, need, task.clock);
   dispatch();
   task.turn_to(before);
