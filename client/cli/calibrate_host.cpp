@@ -69,6 +69,16 @@ double handover_ns(int peer_cpu, double fallback) {
   });
 }
 
+// On the model, a run of adds ends once the time for which each of them kept the line is over.
+double chance_of_losing(const Machine& machine) {
+  double chance = 1;
+  for (int earlier = 0; earlier < 64; ++earlier) {
+    const double age_ns = machine.access_ns + earlier * machine.atomic_ns;
+    chance *= 1 - machine.keep_chance * std::exp(-age_ns / machine.keep_ns);
+  }
+  return chance;
+}
+
 // How many adds a core gets in while another wants the line tells how firmly it keeps it.
 void measure_keeping(Machine& machine, int peer_cpu) {
   Flag counter = {};
@@ -82,11 +92,11 @@ void measure_keeping(Machine& machine, int peer_cpu) {
     }
     return visits < 5 ? 0 : static_cast<double>(adds) / visits;
   });
-  const double unnoticed = machine.notice_share * machine.handover_cluster_ns / machine.atomic_ns;
-  const double chance = 1 - 1 / std::max(adds_per_visit - unnoticed, 1.0);
-  // The chance of one more add is split evenly: that the line is kept, and that it is kept so long.
-  machine.keep_chance = std::clamp(std::sqrt(chance), 0.01, 0.98);
-  machine.keep_ns = std::max(machine.access_ns / -std::log(machine.keep_chance), 1.0);
+  machine.keep_chance = std::clamp(1 - 1 / adds_per_visit, 0.01, 0.9);
+  machine.keep_ns = 1;
+  while (machine.keep_ns < 100 && adds_per_visit * chance_of_losing(machine) > 1) {
+    machine.keep_ns *= 1.05;
+  }
 }
 
 struct WakeTimes {

@@ -11,6 +11,7 @@ namespace shmlab {
 namespace {
 
 constexpr size_t lines_shown = 6;
+constexpr size_t fields_shown = 4;
 
 struct Share {
   const char* key;
@@ -59,13 +60,18 @@ void explain_point(Document& document, const Json& point) {
   const Json lines = part_of(point, "hottest_lines");
   add_costs(document, lines, "hottest cache lines");
   if (lines.size() > lines_shown) {
-    add_costs(document, part_of(point, "hottest_structures"), "all lines, by structure");
+    add_costs(document, part_of(point, "hottest_structures"), "all lines of");
   }
   for (const Json& line : lines) {
     if (!line.value("false_sharing", false)) continue;
-    document.paragraph("False sharing: processes take one line from each other for different " +
-                       ("fields of it: " + join(line.value("fields", std::vector<std::string>{}))) +
-                       ".");
+    auto fields = line.value("fields", std::vector<std::string>{});
+    if (fields.size() > fields_shown) {
+      fields[fields_shown - 1] = fmt::format("{} more", fields.size() - fields_shown + 1);
+      fields.resize(fields_shown);
+    }
+    document.paragraph(fmt::format(
+        "False sharing: processes take one line from each other for different parts of it: {}.",
+        join(fields)));
     break;
   }
 }
