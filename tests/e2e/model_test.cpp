@@ -1,4 +1,6 @@
 // Predictions, machine files and `calibrate`, through the real programs.
+#include <fmt/core.h>
+
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
@@ -109,10 +111,12 @@ TEST_CASE("a prediction names the hottest line, and flags false sharing", "[mode
 }
 
 TEST_CASE("a lost wake-up on the model is reported as a deadlock", "[model]") {
-  const Json point = point_of(
-      "run lock --lwlock no-recheck --shared 0 --clients 2 --think 0 --ops 3 --machine epyc-1s64c",
-      1);
-  CHECK(point["violations"][0]["kind"] == "deadlock");
+  std::string race =
+      " --shared 0 --clients 2 --think 0 --ops 1 --hold 0,50ns --machine graviton2-64c --seed 1";
+  for (int seed = 2; seed <= 20; ++seed) race += fmt::format(",{}", seed);
+  CHECK_THAT(result_of("compare lock --lwlock no-recheck" + race, 1).dump(),
+             Catch::Contains(R"("kind":"deadlock")"));
+  result_of("compare lock --lwlock atomic" + race, 0);
 }
 
 TEST_CASE("a wrong machine file is refused, with its cause", "[model]") {

@@ -50,7 +50,7 @@ TEST_CASE("on every preset, a ping-pong takes the hand-over time of its file", "
   CAPTURE(machine.name);
   // A store-conditional moves the line twice.
   const auto about = [&](double ns) {
-    return Approx(ns).epsilon(machine.load_linked != 0 ? 0.6 : 0.25);
+    return Approx(machine.load_linked != 0 ? 2 * ns - machine.cas_ns : ns).epsilon(0.25);
   };
   const auto siblings = static_cast<uint32_t>(machine.threads_per_core);
   CHECK(ping_pong_ns(machine, siblings) == about(machine.handover_cluster_ns));
@@ -189,7 +189,7 @@ TEST_CASE("every microbenchmark runs, and is slower with rivals", "[model][accur
   const Machine machine = two_sockets();
   std::vector<Point> points;
   const auto add = [&](const char* source, const char* benchmark, const char* variant) {
-    for (const uint32_t threads : {2, 8}) {
+    for (const uint32_t threads : {2, 16}) {
       points.push_back({source, "test", benchmark, variant, threads, {}, "ns_per_op_thread"});
     }
   };
