@@ -113,7 +113,7 @@ TEST_CASE("a prediction names the hottest line, and flags false sharing", "[mode
 TEST_CASE("a lost wake-up on the model is reported as a deadlock", "[model]") {
   std::string race =
       " --shared 0 --clients 2 --think 0 --ops 1 --hold 0,50ns --machine graviton2-64c --seed 1";
-  for (int seed = 2; seed <= 20; ++seed) race += fmt::format(",{}", seed);
+  for (int seed = 2; seed <= 80; ++seed) race += fmt::format(",{}", seed);
   CHECK_THAT(result_of("compare lock --lwlock no-recheck" + race, 1).dump(),
              Catch::Contains(R"("kind":"deadlock")"));
   result_of("compare lock --lwlock atomic" + race, 0);
