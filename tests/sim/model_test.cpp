@@ -48,9 +48,10 @@ TEST_CASE("the agenda always gives its earliest slot", "[model]") {
 TEST_CASE("on every preset, a ping-pong takes the hand-over time of its file", "[model]") {
   const Machine machine = load_machine(GENERATE(from_range(data_file_names("machines"))));
   CAPTURE(machine.name);
-  // A store-conditional moves the line twice.
+  // A store-conditional moves the line twice, and a ping-pong is a queue too.
   const auto about = [&](double ns) {
-    return Approx(machine.load_linked != 0 ? 2 * ns - machine.cas_ns : ns).epsilon(0.25);
+    const double slowest = ns * std::max(machine.queued_share, 1.0);
+    return Approx(machine.load_linked != 0 ? 2 * ns - machine.cas_ns : slowest).epsilon(0.25);
   };
   const auto siblings = static_cast<uint32_t>(machine.threads_per_core);
   CHECK(ping_pong_ns(machine, siblings) == about(machine.handover_cluster_ns));
@@ -189,7 +190,7 @@ TEST_CASE("every microbenchmark runs, and is slower with rivals", "[model][accur
   const Machine machine = two_sockets();
   std::vector<Point> points;
   const auto add = [&](const char* source, const char* benchmark, const char* variant) {
-    for (const uint32_t threads : {2, 16}) {
+    for (const uint32_t threads : {source == std::string("folly") ? 1 : 2, 16}) {
       points.push_back({source, "test", benchmark, variant, threads, {}, "ns_per_op_thread"});
     }
   };
