@@ -93,6 +93,12 @@ void explain_points(Document& document, const Comparison& comparison) {
 
 }  // namespace
 
+std::vector<std::pair<double, std::string>> time_split_of(const Json& point) {
+  std::vector<std::pair<double, std::string>> split;
+  for (const Share& share : shares) split.emplace_back(share_in(point, share), share.heading);
+  return split;
+}
+
 void add_prediction(Document& document, const Comparison& comparison) {
   if (!comparison.is_on("model") || !comparison.first().contains("prediction")) return;
   const std::vector<const Row*> rows = comparison.rows();

@@ -27,6 +27,7 @@ std::string capitalised(std::string text);
 
 // Each wait's share of all the processes' time, largest first.
 std::vector<std::pair<double, std::string>> waits_of(const Json& point);
+std::vector<std::pair<double, std::string>> time_split_of(const Json& point);  // A prediction's.
 constexpr std::string_view unaccounted_time = "the rest: working, idle or off the CPU";
 
 // Both ratios are to the group's first point that has a published number, and above 1 is better.

@@ -178,10 +178,7 @@ Chart measured_time(const Rows& rows) {
 Chart predicted_time(const Rows& rows) {
   Chart chart = chart_of_rows(Chart::stacks, "Where the clients' time went", rows, show_percent);
   for (double at = 0; const Row* row : rows) {
-    const Json split = row->point->value("prediction", Json::object()).value("time_split", Json());
-    for (const auto& [key, share] : split.items()) {
-      std::string name = key;
-      std::ranges::replace(name, '_', ' ');
+    for (const auto& [share, name] : time_split_of(*row->point)) {
       add_mark(chart.series_named(name), at, share);
     }
     ++at;
