@@ -1,7 +1,8 @@
 #include "daemon/supervised_run.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "shm/stats/activity.hpp"
 
 namespace shmlab {
 namespace {
@@ -121,16 +122,10 @@ void SupervisedRun::finish() {
   closing_->load = HostLoad::read();
 }
 
-// Failed attempts, spins and sleeps are left out: a livelock has plenty of those.
 uint64_t SupervisedRun::progress() const {
   uint64_t total = static_cast<uint64_t>(phase_) + children_.size();
   for (const Child& child : children_) {
-    const ProcStats& stats = child.stats();
-    total += stats.ops.get() + static_cast<uint64_t>(stats.state.get()) + (child.gone() ? 1 : 0);
-    for (size_t id = 0; id < run_.catalog().counters().size(); ++id) {
-      if (!run_.catalog().counters()[id].name.ends_with("retries"))
-        total += stats.counters[id].get();
-    }
+    total += progress_of(child.stats(), run_.catalog()) + (child.gone() ? 1 : 0);
   }
   return total;
 }

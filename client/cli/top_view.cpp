@@ -1,5 +1,7 @@
 #include "client/cli/top_view.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "client/report/figures.hpp"

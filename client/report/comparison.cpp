@@ -102,9 +102,14 @@ void name_rows(Comparison& comparison) {
     const auto wrong = std::ranges::find_if(comparison.key_headings, [&](const std::string& name) {
       return is_wrong(*row.point, name);
     });
-    row.keys[std::min<size_t>(wrong - comparison.key_headings.begin(), row.keys.size() - 1)] +=
-        " (wrong)";
-    (row.variant.empty() ? row.conditions : row.variant) += " (wrong)";
+    // Where no column shows the wrong strategy, the tag must not seem to be about another value.
+    const bool has_column = wrong != comparison.key_headings.end();
+    const std::string tag =
+        has_column || row.point->contains("wrong")
+            ? " (wrong)"
+            : " (wrong " + text_of(row.point->at("wrong_strategies").at(0)) + ")";
+    (has_column ? row.keys[wrong - comparison.key_headings.begin()] : row.keys.back()) += tag;
+    (row.variant.empty() ? row.conditions : row.variant) += tag;
   }
 }
 

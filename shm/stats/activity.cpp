@@ -57,6 +57,14 @@ std::string Activity::sentence() const {
                      held.empty() ? "no lock" : join(texts));
 }
 
+uint64_t progress_of(const ProcStats& stats, const Catalog& catalog) {
+  uint64_t total = stats.ops.get() + static_cast<uint64_t>(stats.state.get());
+  for (size_t id = 0; id < catalog.counters().size(); ++id) {
+    if (!catalog.counters()[id].name.ends_with("retries")) total += stats.counters[id].get();
+  }
+  return total;
+}
+
 std::optional<Violation> recorded_violation(const ProcStats& stats) {
   if (!stats.violated.get()) return std::nullopt;
   return Violation{text_in(stats.violation_kind), text_in(stats.violation_message)};

@@ -30,6 +30,9 @@ struct Activity {
 };
 
 std::string_view name_of(Mode mode);
+// A number that changes whenever the process achieves something. Failed attempts, spins and sleeps
+// are left out: a livelock has plenty of those.
+uint64_t progress_of(const ProcStats& stats, const Catalog& catalog);
 std::optional<Violation> recorded_violation(const ProcStats& stats);
 
 }  // namespace shmlab

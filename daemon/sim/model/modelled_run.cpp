@@ -1,5 +1,7 @@
 #include "daemon/sim/model/modelled_run.hpp"
 
+#include "shm/stats/activity.hpp"
+
 namespace shmlab::sim {
 namespace {
 
@@ -100,14 +102,12 @@ void ModelledRun::finish(Violations& violations) {
   world_.check_at_rest(violations);
 }
 
-// Failed attempts, spins and sleeps are left out: a livelock has plenty of those.
 uint64_t ModelledRun::progress() const {
   const Run& run = world_.run();
-  uint64_t total = ops() + at_gate_ + static_cast<uint64_t>(run.phase()) - unfinished_;
-  for (size_t id = 0; id < run.catalog().counters().size(); ++id) {
-    if (run.catalog().counters()[id].name.ends_with("retries")) continue;
-    for (const Process& process : run.processes()) total += run.stats(process).counters[id].get();
-  }
+  uint64_t total =
+      at_gate_ + static_cast<uint64_t>(run.phase()) + world_.processes().size() - unfinished_;
+  for (const Process& process : run.processes())
+    total += progress_of(run.stats(process), run.catalog());
   return total;
 }
 
