@@ -4,6 +4,7 @@
 #include "client/workloads/trace_cursor.hpp"
 #include "client/workloads/warm_pool.hpp"
 #include "config/errors.hpp"
+#include "shm/buffers/user_hit.hpp"
 
 namespace shmlab {
 namespace {
@@ -17,6 +18,13 @@ std::optional<BufferRing::Kind> ring_kind(const Settings& settings) {
   if (name == "vacuum") return BufferRing::Kind::vacuum;
   return std::nullopt;
 }
+
+// Where one client's requests come from: a trace or a pattern, through a ring or not.
+struct Source {
+  std::optional<TraceCursor> cursor;
+  std::optional<PagePattern> pattern;
+  std::optional<BufferRing> ring;
+};
 
 class BuffersWorkload : public PoolWorkload {
  public:
@@ -41,56 +49,83 @@ class BuffersWorkload : public PoolWorkload {
   void run(Client& client, const Process& process) const override {
     BufferUser user(pool_, client, io_times_);
     prepare(user, process);
-    if (input_.requests.empty()) {
-      PagePattern pattern(settings_, page_count_, process.index, pace_.client_count);
-      make_requests(user, process, [&] {
-        return page_tag(relation_, static_cast<uint32_t>(pattern.next(client.random)));
-      });
-    } else {
-      const bool once = !settings_.has("ops") && !settings_.has("duration");
-      TraceCursor cursor(pool_, input_.requests, relation_, *trace_position_,
-                         {.client_count = pace_.client_count, .once = once});
-      make_requests(user, process, [&] { return cursor.next(); });
-    }
+    LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
+      make_requests<S>(user, process);
+    });
   }
 
  private:
-  template <typename NextPage>
-  [[gnu::flatten]] void make_requests(BufferUser& user, const Process& process,
-                                      NextPage next_page) const {
-    std::optional<BufferRing> ring;
-    if (ring_kind_) ring.emplace(*ring_kind_, pool_.size());
+  template <typename LwStrategy>
+  [[gnu::flatten, gnu::noinline]] void make_requests(BufferUser& user,
+                                                     const Process& process) const {
+    Source source = source_for(process);
+    BufferRing* const ring = source.ring ? &*source.ring : nullptr;
+    Random& random = user.client.random;
     PageTag previous = PageTag::none;
     for (Pacer pacer(user.client, pace_, process.index); pacer.next();) {
-      const PageTag tag = next_page();
-      if (tag == PageTag::none) break;
+      const PageKey key = source.cursor ? source.cursor->next() : draw(*source.pattern, random);
+      if (key.tag == PageTag::none) break;
+      const bool writes = !writes_.never() && random.draw(writes_);
+      const bool cleans_up = !cleanups_.never() && random.draw(cleanups_);
       try {
-        request(user, tag, ring ? &*ring : nullptr);
+        if (writes || cleans_up) {
+          change(user, key.tag, ring, cleans_up);
+        } else {
+          look_at<LwStrategy>(user, key, ring);
+        }
       } catch (const PoolExhausted&) {
         // With the checker's few buffers this is no fault, but a request that PostgreSQL refuses.
         if (!user.client.checking()) throw;
       }
-      if (!drops_.never() && user.client.random.draw(drops_) &&
-          user.drop(previous == PageTag::none ? tag : previous)) {
+      if (!drops_.never() && random.draw(drops_) &&
+          user.drop(previous == PageTag::none ? key.tag : previous)) {
         user.client.count(dropped_);
       }
-      previous = tag;
+      previous = key.tag;
     }
   }
 
-  void request(BufferUser& user, PageTag tag, BufferRing* ring) const {
-    Random& random = user.client.random;
-    const bool writes = !writes_.never() && random.draw(writes_);
-    const bool cleans_up = !cleanups_.never() && random.draw(cleanups_);
+  [[gnu::noinline]] Source source_for(const Process& process) const {
+    Source source;
+    if (ring_kind_) source.ring.emplace(*ring_kind_, pool_.size());
+    if (input_.requests.empty()) {
+      source.pattern.emplace(settings_, page_count_, process.index, pace_.client_count);
+    } else {
+      const bool once = !settings_.has("ops") && !settings_.has("duration");
+      source.cursor.emplace(pool_, input_.requests, relation_, *trace_position_,
+                            TraceCursor::Sharing{.client_count = pace_.client_count, .once = once});
+    }
+    return source;
+  }
+
+  PageKey draw(PagePattern& pattern, Random& random) const {
+    return PageKey(page_tag(relation_, static_cast<uint32_t>(pattern.next(random))));
+  }
+
+  template <typename LwStrategy>
+  void look_at(BufferUser& user, PageKey key, BufferRing* ring) const {
+    Client& client = user.client;
+    const BufferId buffer = user.read_as<LwStrategy>(key, ring);
+    const LwLock content_lock = user.descriptors.content_lock(buffer);
+    content_lock.acquire_as<LwStrategy>(client, Mode::shared);
+    cpu::compute(hold_);
+    user.verify(buffer, key.tag);
+    if (client.checking()) visit_sibling(user, key.tag);
+    content_lock.release_as<LwStrategy>(client);
+    user.unpin_inline(buffer);
+  }
+
+  [[gnu::noinline]] void change(BufferUser& user, PageTag tag, BufferRing* ring,
+                                bool cleans_up) const {
     const BufferId buffer = user.read(tag, ring);
     if (cleans_up && user.lock_for_cleanup(buffer)) {
       user.client.count(cleaned_up_);
     } else {
-      user.lock(buffer, writes || cleans_up ? Mode::exclusive : Mode::shared);
+      user.lock(buffer, Mode::exclusive);
     }
     cpu::compute(hold_);
     user.verify(buffer, tag);
-    if (writes || cleans_up) user.modify(buffer);
+    user.modify(buffer);
     if (user.client.checking()) visit_sibling(user, tag);
     user.unlock(buffer);
     user.unpin(buffer);

@@ -29,57 +29,74 @@ class TraceCursor {
                         : std::clamp<size_t>(requests.size() / sharing.client_count / 16, 1,
                                              stretch_max)) {}
 
-  // PageTag::none at the end.
-  PageTag next() {
-    if (next_ == end_ && !take_stretch()) return PageTag::none;
-    if (alone_ && next_ % batch == 0) prefetch_batch();
-    return page_tag(relation_, requests_[next_++]);
+  // The key of PageTag::none at the end.
+  PageKey next() {
+    if (next_ < prefetch_end_) return next_with_prefetch();
+    if (next_ == end_ && !take_stretch()) return PageKey(PageTag::none);
+    return key_at(next_++);
   }
 
  private:
   static constexpr size_t stretch_max = 64;  // Keeps the counter's line out of the measurement.
-  static constexpr size_t batch = 16;
+  static constexpr size_t lead = 3;  // In requests, as is the next.
+  static constexpr size_t victim_interval = 32;
 
-  bool take_stretch() {
+  PageKey key_at(size_t position) const {
+    return PageKey(page_tag(relation_, requests_[position]));
+  }
+  PageKey& upcoming(size_t position) { return keys_[position % keys_.size()]; }
+
+  [[gnu::noinline]] bool take_stretch() {
     const size_t stretch_count = (requests_.size() + stretch_ - 1) / stretch_;
     const uint64_t turn = position_.fetch_add(1, cpu::relaxed);  // Relaxed: it guards nothing.
     if (once_ && turn >= stretch_count) return false;
     next_ = turn % stretch_count * stretch_;
     end_ = std::min(next_ + stretch_, requests_.size());
+    if (alone_ && end_ > keys_.size()) {
+      prefetch_end_ = end_ - 3 * lead;
+      for (size_t position = 0; position < keys_.size(); ++position) {
+        upcoming(position) = key_at(position);
+      }
+    }
     return true;
   }
 
   // Only for a lone client: among several it would change the contention that is being measured.
-  // A lookup misses the cache up to four times in a row, so each step is started a batch earlier
-  // than the next. In batches the misses overlap; between locked instructions they would not.
-  [[gnu::noinline]] void prefetch_batch() {
-    if (next_ + 5 * batch > end_) return;
+  // A lookup misses the cache three times in a row, so each step starts `lead` requests before the
+  // next. Spread out like this, they run while the request's own locked instructions wait.
+  PageKey next_with_prefetch() {
+    const size_t position = next_++;
+    const PageKey farthest = key_at(position + 3 * lead);
+    upcoming(position + 3 * lead) = farthest;
     pool_.mapping.with_table([&](const auto& table) {
-      const auto for_batch = [&](size_t lead, auto address_for) {
-        for (const uint32_t page : requests_.subspan(next_ + lead * batch, batch)) {
-          cpu::prefetch_for_write(address_for(PageKey(page_tag(relation_, page))));
-        }
-      };
-      for_batch(1, [&](PageKey key) { return &pool_.descriptors[table.likely_buffer(key)]; });
-      for_batch(2, [&](PageKey key) { return table.likely_entry_address(key); });
-      for_batch(3, [&](PageKey key) { return table.first_entry_address(key); });
-      for_batch(4, [&](PageKey key) { return table.bucket_address(key); });
-      prefetch_victims(table);
+      cpu::prefetch_for_write(table.bucket_address(farthest));
+      cpu::prefetch_for_write(table.first_entry_address(upcoming(position + 2 * lead)));
+      cpu::prefetch_for_write(&pool_.descriptors[table.likely_buffer(upcoming(position + lead))]);
+      if (position % victim_interval == 0) prefetch_victims(table);
     });
+    return upcoming(position);
   }
 
-  // The same for the entries that the next evictions will delete.
-  void prefetch_victims(const auto& table) {
+  // The same for the entries that the next evictions will delete: those of the buffers ahead of
+  // the hand whose usage count is 0.
+  [[gnu::noinline]] void prefetch_victims(const auto& table) {
+    constexpr uint32_t ahead = 64;
+    constexpr size_t victim_lead = 6;
     const Descriptors& descriptors = pool_.descriptors;
     const BufferId hand = hand_.peek();
     const BufferId from = std::exchange(last_hand_, hand);
-    if (hand - from > 8 * batch || hand + 12 * batch >= descriptors.size()) return;
-    for (BufferId buffer = from; buffer < hand; ++buffer) {
-      const auto key = [&](size_t lead) { return PageKey(descriptors[buffer + lead].tag.peek()); };
-      cpu::prefetch_for_write(&descriptors[buffer + 12 * batch]);
-      cpu::prefetch_for_write(table.bucket_address(key(8 * batch)));
-      cpu::prefetch_for_write(table.first_entry_address(key(5 * batch)));
-      cpu::prefetch_for_write(table.likely_entry_address(key(2 * batch)));
+    if (hand - from > 4 * ahead || uint64_t{hand} + 2 * ahead >= descriptors.size()) return;
+    const auto victim = [&](size_t index) -> PageTag& { return victims_[index % victims_.size()]; };
+    size_t count = victim_count_;
+    for (BufferId buffer = from + ahead; buffer < hand + ahead; ++buffer) {
+      cpu::prefetch_for_write(&descriptors[buffer + ahead / 2]);
+      victim(count) = descriptors[buffer].tag.peek();
+      count += usage_count(descriptors[buffer].state.peek()) == 0 ? 1 : 0;
+    }
+    for (size_t index = std::exchange(victim_count_, count); index < count; ++index) {
+      cpu::prefetch_for_write(table.bucket_address(PageKey(victim(index))));
+      cpu::prefetch_for_write(table.first_entry_address(PageKey(victim(index - victim_lead))));
+      cpu::prefetch_for_write(table.likely_entry_address(PageKey(victim(index - 2 * victim_lead))));
     }
   }
 
@@ -88,12 +105,16 @@ class TraceCursor {
   Relation relation_;
   cpu::Atomic<uint64_t>& position_;
   const cpu::Atomic<uint32_t>& hand_;
+  std::array<PageKey, std::bit_ceil(4 * lead)> keys_;
+  std::array<PageTag, 64> victims_ = {};
+  size_t victim_count_ = 0;
   BufferId last_hand_ = 0;
   bool once_;
   bool alone_;
   size_t stretch_;
   size_t next_ = 0;
   size_t end_ = 0;
+  size_t prefetch_end_ = 0;  // Before it, `keys_` holds the next requests.
 };
 
 }  // namespace shmlab

@@ -112,13 +112,14 @@ class BufferClock {
   }
 
   // Examines what `tick()` gives, until one is claimed or `count` in a row were pinned.
-  template <auto examine = &Descriptors::examine, typename Tick>
+  template <bool locks_headers = true, typename Tick>
   Victim search(Seeker& seeker, uint32_t count, Tick tick) const {
     for (uint32_t tries_left = count; tries_left > 0;) {
       const BufferId buffer = tick();
       seeker.tally.ticks.add(1);
       seeker.client.count(ticks_);
-      const Examined examined = (descriptors.*examine)(seeker.client, buffer);
+      const Examined examined = locks_headers ? descriptors.examine(seeker.client, buffer)
+                                              : descriptors.examine_unlocked(seeker.client, buffer);
       if (examined.outcome == Examined::Outcome::claimed) return {buffer, examined.state};
       tries_left = examined.outcome == Examined::Outcome::aged ? count : tries_left - 1;
     }

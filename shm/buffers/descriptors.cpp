@@ -76,20 +76,6 @@ std::optional<BufferState> Descriptors::claim(Client& client, BufferId buffer,
   return state;
 }
 
-[[gnu::flatten]] Examined Descriptors::examine(Client& client, BufferId buffer) const {
-  const BufferState state = lock(client, buffer);
-  if (pin_count(client, buffer, state) != 0) {
-    unlock(client, buffer, state);
-    return {Examined::Outcome::pinned, state};
-  }
-  if (usage_count(state) > 0) {
-    unlock(client, buffer, state - one_usage);
-    return {Examined::Outcome::aged, state};
-  }
-  pin_and_unlock(client, buffer, state);
-  return {Examined::Outcome::claimed, state};
-}
-
 Examined Descriptors::examine_unlocked(Client& client, BufferId buffer) const {
   const BufferState state =
       with_header(client, buffer, [](auto s, const BufferHeader& h) { return s.age_or_claim(h); });

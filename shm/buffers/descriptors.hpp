@@ -101,7 +101,23 @@ class Descriptors {
   // Pins an unpinned buffer whose usage count is at most `usage_limit`, and returns its state.
   std::optional<BufferState> claim(Client& client, BufferId buffer, uint32_t usage_limit) const;
   // One tick, under the header lock or without it. A claimed buffer is pinned.
-  Examined examine(Client& client, BufferId buffer) const;
+  [[gnu::always_inline]] Examined examine(Client& client, BufferId buffer) const {
+    ensure_no_spinlock_held(client);
+    return with_header(
+        client, buffer, [](auto s, const BufferHeader& h) __attribute__((always_inline))->Examined {
+          const BufferState state = s.lock(h);
+          if (s.pin_count(h, state) != 0) {
+            s.unlock(h, state);
+            return {Examined::Outcome::pinned, state};
+          }
+          if (usage_count(state) > 0) {
+            s.unlock(h, state - buffer_state::one_usage);
+            return {Examined::Outcome::aged, state};
+          }
+          s.pin_and_unlock(h, state);
+          return {Examined::Outcome::claimed, state};
+        });
+  }
   Examined examine_unlocked(Client& client, BufferId buffer) const;
   bool all_pinned(Client& client) const;
 

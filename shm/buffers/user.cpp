@@ -1,41 +1,19 @@
-// Finding, pinning, evicting and dropping pages. I/O and content locks are in user_io.cpp.
+// Finding, pinning, evicting and dropping pages. Hits are in user_hit.hpp, and I/O in user_io.cpp.
 #include "shm/buffers/user.hpp"
 
+#include "shm/buffers/user_hit.hpp"
 #include "shm/locks/backoff.hpp"
 #include "shm/registry/alloc.hpp"
 
 namespace shmlab {
-namespace {
 
 using namespace buffer_state;
 
-// The private work of one request in PostgreSQL, beyond what the model sees of it: hashing the tag
-// and keeping the books on pins and locks.
-constexpr Nanoseconds request_ns = 20;
-
-}  // namespace
-
 [[gnu::flatten]] BufferId BufferUser::read(PageTag tag, BufferRing* ring) {
-  const PageKey key(tag);
-  cpu::account(request_ns);
-  Pinned pinned = try_to_pin(key, ring);
-  if (pinned.buffer == no_buffer) [[unlikely]] {
-    pinned = pin_after_races(key, ring);
-  }
-  if (pinned.valid || !start_io(pinned.buffer, Io::read)) {
-    client.count(pool.statistics.hits);
-  } else {
-    read_in(pinned.buffer, tag);
-  }
-  return pinned.buffer;
+  return read_as<inlined::AnyLwLock>(PageKey(tag), ring);
 }
 
-BufferUser::Pinned BufferUser::try_to_pin(PageKey key, BufferRing* ring) {
-  const uint32_t partition = pool.mapping.partition_of(key);
-  pool.mapping.lock(client, partition, Mode::shared);
-  const BufferId buffer = pool.mapping.find(client, key);
-  if (buffer != no_buffer) return pin_mapped(key.tag, buffer, partition, ring);
-  pool.mapping.unlock(client, partition);
+BufferUser::Pinned BufferUser::allocate(PageKey key, BufferRing* ring) {
   return AllocRegistry::visit(pool.alloc_strategy, [&]<typename S>(std::type_identity<S>) {
     return S::allocate(*this, key, ring);
   });
@@ -54,24 +32,16 @@ BufferUser::Pinned BufferUser::try_to_pin(PageKey key, BufferRing* ring) {
         backoff.pause();
       }
     }
-    if (const Pinned pinned = try_to_pin(key, ring); pinned.buffer != no_buffer) return pinned;
+    const Pinned pinned = try_to_pin<inlined::AnyLwLock>(key, ring);
+    if (pinned.buffer != no_buffer) return pinned;
   }
 }
 
-BufferUser::Pinned BufferUser::pin_mapped(PageTag tag, BufferId buffer, uint32_t partition,
-                                          const BufferRing* ring) {
-  const uint32_t usage_limit = ring == nullptr ? usage_count_max : 1;
-  if (PrivatePin* pin = private_pin(buffer)) [[unlikely]] {
-    pool.mapping.unlock(client, partition);
-    if (descriptors.tag(buffer) != tag) return {};
-    ++pin->count;
-    return {buffer, true};  // Its first pin came from read() as well.
-  }
-  if (!pool.mapping.has_locks()) return pin_unlocked(tag, buffer, usage_limit);
-  const BufferState state = descriptors.pin(client, buffer, usage_limit);
-  pool.mapping.unlock(client, partition);
-  remember_pin(buffer);
-  return {buffer, (state & valid) != 0};
+[[gnu::noinline]] BufferUser::Pinned BufferUser::pin_mapped(PageTag tag, BufferId buffer,
+                                                            uint32_t partition,
+                                                            const BufferRing* ring) {
+  return pin_found(tag, buffer, ring, pool.mapping.has_locks(),
+                   [&] { pool.mapping.unlock(client, partition); });
 }
 
 // A pin on a tagged buffer holds its tag still, so the second test is the one that counts. The
@@ -94,14 +64,7 @@ void BufferUser::pin_and_unlock(BufferId buffer, BufferState state) {
   remember_pin(buffer);
 }
 
-[[gnu::flatten, gnu::noinline]] void BufferUser::unpin(BufferId buffer) {
-  PrivatePin* pin = private_pin(buffer);
-  ensure(pin != nullptr, "unpinned a buffer that it had not pinned");
-  if (--pin->count > 0) return;
-  if (--pin_count_ > 0) *pin = pins_[pin_count_];
-  descriptors.unpin_and_wake(client, buffer);
-  client.note_released(LockId(pool.statistics.pin, buffer));
-}
+[[gnu::flatten, gnu::noinline]] void BufferUser::unpin(BufferId buffer) { unpin_inline(buffer); }
 
 Victim BufferUser::take_victim(BufferRing* ring) {
   while (true) {

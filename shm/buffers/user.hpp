@@ -44,6 +44,10 @@ class BufferUser {
   // Returns the page's buffer, pinned and valid. Throws PoolExhausted, having pinned nothing.
   BufferId read(PageTag tag, BufferRing* ring = nullptr);
   void unpin(BufferId buffer);
+  // The same two without a call, for those that include user_hit.hpp.
+  template <typename LwStrategy>
+  BufferId read_as(PageKey key, BufferRing* ring);
+  void unpin_inline(BufferId buffer);
 
   void lock(BufferId buffer, Mode mode) { descriptors.content_lock(buffer).acquire(client, mode); }
   void unlock(BufferId buffer) { descriptors.content_lock(buffer).release(client); }
@@ -109,7 +113,14 @@ class BufferUser {
     pins_[pin_count_++] = {buffer, 1};
   }
 
+  template <typename LwStrategy>
   Pinned try_to_pin(PageKey key, BufferRing* ring);
+  template <typename Unlock>
+  Pinned pin_found(PageTag tag, BufferId buffer, const BufferRing* ring, bool has_locks,
+                   Unlock unlock_partition);
+  Pinned allocate(PageKey key, BufferRing* ring);
+  // `buffer` is pinned and was not valid, or is no_buffer after a race.
+  BufferId finish_read(PageKey key, BufferId buffer, BufferRing* ring);
   Pinned pin_unlocked(PageTag tag, BufferId buffer, uint32_t usage_limit);
   Pinned pin_after_races(PageKey key, BufferRing* ring);
   void read_in(BufferId buffer, PageTag tag);

@@ -51,7 +51,17 @@ void BufferUser::finish_io(BufferId buffer, Io io) {
   descriptors.io_condition(buffer).broadcast(client);
 }
 
-[[gnu::flatten]] void BufferUser::read_in(BufferId buffer, PageTag tag) {
+[[gnu::flatten]] BufferId BufferUser::finish_read(PageKey key, BufferId buffer, BufferRing* ring) {
+  const Pinned pinned = buffer == no_buffer ? pin_after_races(key, ring) : Pinned{buffer, false};
+  if (pinned.valid || !start_io(pinned.buffer, Io::read)) {
+    client.count(pool.statistics.hits);
+  } else {
+    read_in(pinned.buffer, key.tag);
+  }
+  return pinned.buffer;
+}
+
+void BufferUser::read_in(BufferId buffer, PageTag tag) {
   client.count(pool.statistics.misses);
   spend_io_time(client, pool.statistics.read, io_times.read);
   cpu::Plain<PageTag>& contents = descriptors[buffer].contents;

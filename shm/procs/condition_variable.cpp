@@ -1,5 +1,6 @@
 #include "shm/procs/condition_variable.hpp"
 
+#include "shm/locks/inlined.hpp"
 #include "shm/procs/latch.hpp"
 
 namespace shmlab {
@@ -38,12 +39,12 @@ void ConditionVariable::leave(Client& client) const {
 // it as a marker instead, and stops when the marker has been taken off, by whomever.
 void ConditionVariable::broadcast(Client& client) const {
   const ProcNumber marker = client.number();
-  lock_.acquire(client);
+  inlined::acquire(lock_, client);
   ProcNumber woken = pop_front();
   bool marked = waiters_.head.get() != no_proc;
   if (marked) push_back(marker);
   while (true) {
-    lock_.release(client);
+    inlined::release(lock_, client);
     if (woken != no_proc && woken != marker) set_latch(client, woken);
     if (!marked) return;
     lock_.acquire(client);

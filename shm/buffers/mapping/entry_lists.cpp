@@ -1,5 +1,7 @@
 #include "shm/buffers/mapping/entry_lists.hpp"
 
+#include "shm/locks/inlined.hpp"
+
 namespace shmlab {
 
 EntryLists::EntryLists(Layout& layout, uint32_t capacity) {
@@ -18,7 +20,7 @@ EntryId EntryLists::take(Client& client, uint32_t hash) const {
   for (uint32_t index = hash % count();; index = (index + 1) % count()) {
     List& list = lists_.get<List>(index);
     const SpinLock lock = lock_.of(lists_, index);
-    lock.acquire(client);
+    inlined::acquire(lock, client);
     EntryId entry = list.first.get();
     if (entry != no_entry) {
       list.first.set(entries_[entry].next.get());
@@ -27,7 +29,7 @@ EntryId EntryLists::take(Client& client, uint32_t hash) const {
       list.fresh.set(fresh + 1);
     }
     if (entry != no_entry) list.taken_count.set(list.taken_count.get() + 1);
-    lock.release(client);
+    inlined::release(lock, client);
     if (entry != no_entry) return entry;
   }
 }
@@ -36,11 +38,11 @@ void EntryLists::give_back(Client& client, uint32_t hash, EntryId entry) const {
   const uint32_t index = hash % count();
   List& list = lists_.get<List>(index);
   const SpinLock lock = lock_.of(lists_, index);
-  lock.acquire(client);
+  inlined::acquire(lock, client);
   entries_[entry].next.set(list.first.get());
   list.first.set(entry);
   list.taken_count.set(list.taken_count.get() - 1);
-  lock.release(client);
+  inlined::release(lock, client);
 }
 
 void EntryLists::initialise() const {

@@ -4,7 +4,7 @@
 #include "shm/buffers/lock_order.hpp"
 #include "shm/buffers/mapping/entry_lists.hpp"
 #include "shm/buffers/mapping/table.hpp"
-#include "shm/locks/lwlock.hpp"
+#include "shm/locks/inlined.hpp"
 
 namespace shmlab {
 
@@ -24,14 +24,18 @@ class PartitionedMapping final : public MappingTable {
     return static_cast<uint32_t>(uint64_t{bucket_of(key)} * locks_.size() >> bucket_bits_);
   }
 
+  LwLock lock_of(uint32_t partition) const { return locks_[partition]; }
+
   void lock(Client& client, uint32_t partition, Mode mode) const {
     if (mode == Mode::exclusive) {
       ensure_no_spinlock_held(client);
       ensure_rising_order(client, locks_[partition].id);
     }
-    locks_[partition].acquire(client, mode);
+    inlined::acquire(locks_[partition], client, mode);
   }
-  void unlock(Client& client, uint32_t partition) const { locks_[partition].release(client); }
+  void unlock(Client& client, uint32_t partition) const {
+    inlined::release(locks_[partition], client);
+  }
 
   BufferId find(Client& /*client*/, PageKey key) const {
     const EntryId entry = link_to(key).entry;

@@ -11,7 +11,7 @@ namespace shmlab {
 
 // A tag with its hash, which is computed once for each request.
 struct PageKey {
-  explicit PageKey(PageTag page) : tag(page), hash(hash_of(page)) {}
+  explicit PageKey(PageTag page = PageTag::none) : tag(page), hash(hash_of(page)) {}
 
   PageTag tag;
   uint32_t hash;

@@ -8,7 +8,7 @@ namespace shmlab {
 
 struct CasSweep : LocklessSweep<CasSweep> {
   static Victim sweep(const BufferClock& clock, Seeker& seeker) {
-    return clock.search<&Descriptors::examine_unlocked>(
+    return clock.search</*locks_headers=*/false>(
         seeker, clock.descriptors.size(), [&] { return AtomicSweep::tick(clock, seeker.client); });
   }
 };
