@@ -7,6 +7,7 @@
 
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
+#include "client/report/statistics.hpp"
 #include "client/report/verdicts.hpp"
 #include "config/text.hpp"
 
@@ -61,8 +62,16 @@ Cell margin_cell(const Row& row, const Group& /*group*/) {
   return {fmt::format("{}{:.0f}%", mark, std::ceil(100 * reach / middle)), Tone::faint};
 }
 
+// One native trial gives no interval, so even a large ratio has the verdict "same".
+bool lacks_evidence(const Json& verdict) {
+  const Json& ratio = verdict.at("ratio");
+  return verdict.at("verdict") == "same" && verdict.at("low").is_null() && !ratio.is_null() &&
+         clear_sign({ratio, ratio.get<double>(), ratio.get<double>()}) != 0;
+}
+
 Cell judged_cell(const Json& verdict) {
   const std::string word = verdict.at("verdict");
+  if (lacks_evidence(verdict)) return show_ratio(verdict.at("ratio")) + " unjudged";
   const Json& ratio = verdict.at("ratio");
   const bool by_speed = verdict.at("metric") == "throughput";
   const std::string said = by_speed || word == "same" ? word
@@ -109,7 +118,8 @@ void add_judgement(Table& table, const Comparison& comparison, const Metric& met
     size_t place = 0;
     size_t shared_place = 0;  // Of the baseline and all that cannot be told from it.
     for (const Row* row : ranked(group)) {
-      const bool tied = row->verdict == nullptr || row->verdict->at("verdict") == "same";
+      const bool tied = row->verdict == nullptr ||
+                        (row->verdict->at("verdict") == "same" && !lacks_evidence(*row->verdict));
       ++place;
       if (tied && shared_place == 0) shared_place = place;
       places[row] = tied ? shared_place : place;

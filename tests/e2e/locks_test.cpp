@@ -17,9 +17,11 @@ std::vector<std::string> correct(std::string_view setting) {
 }
 
 // The workload's own invariants do the checking; this makes sure that they had something to check.
+// Pinned, because on a busy host the clients might otherwise all share one CPU and never race.
 void require_clean_run(const std::string& arguments, int clients) {
   const Json point = point_of(
-      fmt::format("run {} --clients {} --duration 60ms --warmup 0 --repeat 1", arguments, clients));
+      fmt::format("run {} --clients {} --duration 60ms --warmup 0 --repeat 1 --pin scatter",
+                  arguments, clients));
   CAPTURE(arguments, clients);
   CHECK(point.at("violations").empty());
   CHECK(point.at("metrics").at("ops") > 0);

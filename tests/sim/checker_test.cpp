@@ -53,18 +53,21 @@ void lock(cpu::Atomic<uint32_t>& word) {
   while (word.exchange(1) != 0) word.spin_until([](uint32_t held) { return held == 0; }, 100);
 }
 
-// The first workload that the strategy affects and can run with its other defaults.
-Settings point_for(const Strategy& strategy, std::vector<Given> given) {
+// Every workload that takes the strategy, since one may take it without using it: `lock` has a
+// spinlock only inside some LWLocks.
+std::vector<Settings> points_for(const Strategy& strategy, std::vector<Given> given) {
   given.push_back({std::string(strategy.setting), std::string(strategy.name)});
+  std::vector<Settings> points;
   std::string refusals;
   for (const std::string& name : workload_names()) {
     try {
-      return resolve(workload_named(name), given, true);
+      points.push_back(resolve(workload_named(name), given, true));
     } catch (const UserError& error) {
       refusals += name + ": " + error.what() + "\n";
     }
   }
-  throw RunError("no workload takes it:\n{}", refusals);
+  if (points.empty()) throw RunError("no workload takes it:\n{}", refusals);
+  return points;
 }
 
 }  // namespace
@@ -236,17 +239,22 @@ TEST_CASE("every correct strategy passes, and every wrong one fails", "[checker]
     if (strategy.native_only) continue;
     CAPTURE(strategy.setting, strategy.name);
     if (!strategy.correct) {
-      CHECK_FALSE(sim::check(point_for(strategy, {}), {}).violations.empty());
+      const auto fails = [](const Settings& point) {
+        return !sim::check(point, {}).violations.empty();
+      };
+      CHECK(std::ranges::any_of(points_for(strategy, {{"schedules", "10000"}}), fails));
       continue;
     }
     for (const char* memory : {"sc", "tso", "weak"}) {
-      CAPTURE(memory);
-      const Trial trial =
-          sim::check(point_for(strategy, {{"memory", memory}, {"schedules", "100"}}), {});
-      for (const Violation& violation : trial.violations) {
-        FAIL_CHECK(violation.message << "\n" << join(violation.story, "\n"));
+      for (const Settings& point :
+           points_for(strategy, {{"memory", memory}, {"schedules", "40"}})) {
+        CAPTURE(memory, point.workload().name);
+        const Trial trial = sim::check(point, {});
+        for (const Violation& violation : trial.violations) {
+          FAIL_CHECK(violation.message << "\n" << join(violation.story, "\n"));
+        }
+        CHECK(trial.metrics.at("schedules") == 40);
       }
-      CHECK(trial.metrics.at("schedules") == 100);
     }
   }
 }
