@@ -71,13 +71,14 @@ bool collapse(Range range) {
 
 void use_huge_pages(const Layout& layout, const std::string& wish) {
   const auto down = [](uintptr_t address) { return address / huge_page_bytes * huge_page_bytes; };
-  const auto up = [](uintptr_t address) { return round_up(address, huge_page_bytes); };
+
   for (const Range& range : dense_ranges(layout)) {
-    if (wish == "try" && !collapse({up(range.start), down(range.end)})) return;
-    if (wish == "on" && !collapse({down(range.start), up(range.end)})) {
-      throw RunError("huge-pages is on, but the kernel gives no huge pages ({}); use try or off",
-                     std::strerror(errno));
-    }
+    const bool wanted =
+        wish == "on" || (wish == "try" && range.end - range.start >= huge_page_bytes);
+    if (!wanted || collapse({down(range.start), round_up(range.end, huge_page_bytes)})) continue;
+    if (wish == "try") return;
+    throw RunError("huge-pages is on, but the kernel gives no huge pages ({}); use try or off",
+                   std::strerror(errno));
   }
 }
 

@@ -132,6 +132,7 @@ template <typename Hold>
     do {
       if (stop.load(cpu::relaxed)) return ops;  // Relaxed: only a signal to end.
       const uint64_t batch = std::min<uint64_t>(reads, 1024);
+#pragma GCC unroll 4  // The loop itself is an eighth of the fastest lock's time.
       for (uint64_t left = batch; left > 0; --left) {
         hold(false, [&] { GuardedData{data.start, 1}.use(false, 0); });
       }
@@ -178,6 +179,8 @@ TEST_CASE("distributed against every peer, read-mostly", "[locks][peers]") {
     for (const Peer& peer :
          {Peer{"pthread_rwlock", rate_of<PthreadPeer>}, Peer{"ck_rwlock", rate_of<CkRwPeer>},
           Peer{"ck_brlock", rate_of<CkBrPeer>}, atomic_peer}) {
+      show(fmt::format("  {}", peer.name), repeated(5, [&] { return peer.rate(load) / 1e6; }),
+           "M/s");
       at_least(fmt::format("  against {}", peer.name), distributed_against(peer, load), 2, "x");
     }
   }

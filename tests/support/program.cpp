@@ -1,7 +1,9 @@
 #include "tests/support/program.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <catch2/catch.hpp>
@@ -66,8 +68,11 @@ std::string Started::err() const { return contents_of(err_); }
 Outcome Started::wait(double limit_seconds) {
   int status = 0;
   rusage usage = {};
-  reaped_ =
-      eventually([&] { return wait4(pid_, &status, WNOHANG, &usage) == pid_; }, limit_seconds);
+  const Descriptor process(
+      static_cast<int>(checked(syscall(SYS_pidfd_open, pid_, 0), "watch a command")));
+  pollfd ended = {.fd = process.get(), .events = POLLIN};
+  while (poll(&ended, 1, static_cast<int>(limit_seconds * 1000)) < 0 && errno == EINTR) continue;
+  reaped_ = wait4(pid_, &status, WNOHANG, &usage) == pid_;
   if (!reaped_)
     FAIL("still running after " << limit_seconds << " s: " << command_ << '\n' << err());
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
