@@ -132,7 +132,6 @@ template <typename Hold>
     do {
       if (stop.load(cpu::relaxed)) return ops;  // Relaxed: only a signal to end.
       const uint64_t batch = std::min<uint64_t>(reads, 1024);
-#pragma GCC unroll 4  // The loop itself is an eighth of the fastest lock's time.
       for (uint64_t left = batch; left > 0; --left) {
         hold(false, [&] { GuardedData{data.start, 1}.use(false, 0); });
       }
