@@ -38,7 +38,7 @@ class TraceCursor {
 
  private:
   static constexpr size_t stretch_max = 64;  // Keeps the counter's line out of the measurement.
-  static constexpr size_t lead = 3;  // In requests, as is the next.
+  static constexpr size_t lead = 3;          // In requests, as is the next.
   static constexpr size_t victim_interval = 32;
 
   PageKey key_at(size_t position) const {
