@@ -13,7 +13,11 @@
 namespace shmlab {
 namespace {
 
-constexpr size_t connections_max = 256;
+// Idle peers must leave descriptors for the daemon's own use, and for the memory of runs.
+size_t connections_max() {
+  constexpr long reserved = 24;
+  return static_cast<size_t>(std::clamp(sysconf(_SC_OPEN_MAX) - reserved, 2L, 256L));
+}
 
 class Daemon {
  public:
@@ -87,9 +91,8 @@ class Daemon {
 
   void accept_peers() {
     Descriptor socket(accept4(listener_->fd(), nullptr, nullptr, SOCK_CLOEXEC));
-    // Keeps descriptors free for the memory of runs, which idle peers would otherwise use up.
-    const bool crowded = socket ? socket.get() + 8 > sysconf(_SC_OPEN_MAX) : errno == EMFILE;
-    if ((crowded || connections_.size() >= connections_max) && !close_idlest() && !socket) {
+    const bool crowded = socket ? connections_.size() >= connections_max() : errno == EMFILE;
+    if (crowded && !close_idlest() && !socket) {
       usleep(10'000);  // Nothing can be accepted until a run ends; do not spin meanwhile.
     }
     if (!socket) return;

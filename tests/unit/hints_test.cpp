@@ -27,7 +27,8 @@ HeapPage loaded_page(uint32_t block) {
 }
 
 // The steps as they are published, one word at a time.
-uint16_t checksum_by_the_book(HeapPage page, uint32_t block) {
+uint16_t checksum_by_the_book(const HeapPage& original, uint32_t block) {
+  HeapPage page = original;
   page.checksum.init(0);
   std::vector<uint32_t> words(66 * 32);
   std::memcpy(words.data(), &page, HeapPage::bytes);
