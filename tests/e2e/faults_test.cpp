@@ -111,8 +111,8 @@ TEST_CASE("placement works, or names what the host lacks", "[faults][hosts]") {
 
 TEST_CASE("low limits work, or are named", "[faults][hosts]") {
   CHECK(shell("ulimit -n 24; shmlab run lock --clients 100" + brief).status == 0);
+#ifndef __SANITIZE_ADDRESS__  // The sanitizers need spare descriptors, and terabytes of addresses.
   check_fails_naming(shell("ulimit -n 6; shmlab run lock" + brief), "Too many open files");
-#ifndef __SANITIZE_ADDRESS__  // It needs terabytes of address space.
   check_fails_naming(shell("ulimit -v 500000; shmlab run lock --locks 65536 --lines 256" + brief),
                      "memory");
 #endif
