@@ -25,7 +25,7 @@ threads = dependency('threads')
 # A sanitizer brings its own heap.
 jemalloc = get_option('b_sanitize') == 'none' ? dependency('jemalloc') : declare_dependency()
 
-# The programs of a build tree find studies and machines through this link: see config/paths.cpp.
+# The programs of a build tree find studies and machines through this link: see config/base/paths.cpp.
 run_command('ln', '-sfn', meson.project_source_root() / 'config',
             meson.project_build_root() / 'data', check: true)
 
@@ -41,7 +41,7 @@ native = declare_dependency(
                             cpp_pch: precompiled / 'standard.hpp',
                             dependencies: [algorithm_deps, native_cpu]),
   dependencies: [algorithm_deps, native_cpu, threads])
-virtual_cpu = declare_dependency(compile_args: '-DSHMLAB_CPU_BACKEND="daemon/sim/backend.hpp"')
+virtual_cpu = declare_dependency(compile_args: '-DSHMLAB_CPU_BACKEND="shm/cpu/simulated.hpp"')
 simulated = declare_dependency(
   link_with: static_library('simulated', algorithm_sources,
                             cpp_pch: precompiled / 'standard.hpp',
@@ -54,11 +54,11 @@ subdir('client')
 subdir('daemon')
 
 shmlab = executable('shmlab', 'client/cli/main.cpp', dependencies: [cli, jemalloc], install: true)
-executable('shmlabd', 'daemon/main.cpp', dependencies: [daemon, documents, jemalloc],
+executable('shmlabd', 'daemon/service/main.cpp', dependencies: [daemon, documents, jemalloc],
            install: true)
 executable('shmlab-sim', 'daemon/sim/main.cpp', dependencies: [simulator, jemalloc],
            install: true, install_dir: 'libexec/shmlab')
-subdir('client/install')
+subdir('client/cli/install')
 
 if get_option('tests')
   subdir('tests')

@@ -10,23 +10,23 @@ config_sources = files(
   'areas/notify.cpp',
   'areas/pgbench.cpp',
   'areas/run.cpp',
-  'flags.cpp',
-  'json.cpp',
-  'machine.cpp',
-  'paths.cpp',
-  'protocol.cpp',
-  'releases.cpp',
-  'resolve.cpp',
-  'scenario.cpp',
-  'settings.cpp',
-  'table.cpp',
-  'text.cpp',
-  'toml_file.cpp',
-  'units.cpp',
+  'settings/flags.cpp',
+  'wire/json.cpp',
+  'settings/machine.cpp',
+  'base/paths.cpp',
+  'wire/protocol.cpp',
+  'settings/releases.cpp',
+  'settings/resolve.cpp',
+  'settings/scenario.cpp',
+  'settings/settings.cpp',
+  'settings/table.cpp',
+  'base/text.cpp',
+  'files/toml_file.cpp',
+  'base/units.cpp',
 )
 
 # These read traces of many gigabytes.
-input_sources = files('csv.cpp', 'input_file.cpp')
+input_sources = files('files/csv.cpp', 'files/input_file.cpp')
 input = static_library('input', input_sources, include_directories: root,
                        dependencies: [fmt, libarchive, zlib])
 

@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 # A file passes clang-tidy again for as long as it, its headers and the checks stay the same.
 tidy() {
   local file=$1 backend=shm/cpu/native.hpp cache=${SHMLAB_LINT_CACHE:-build/lint-cache} key flags
-  [[ $file != daemon/sim/* && $file != tests/sim/* && $file != tests/*/sim/* ]] ||
-    backend=daemon/sim/backend.hpp
+  [[ ! $file =~ ^daemon/(sim|model|checker)/ && $file != tests/sim/* && $file != tests/*/sim/* ]] ||
+    backend=shm/cpu/simulated.hpp
   flags=(-std=c++20 -I. -isystem build "-DSHMLAB_CPU_BACKEND=\"$backend\"" -DTOML_HEADER_ONLY=0
     '-DSHMLAB_VERSION="lint"')
   key=$({ cat .clang-tidy && g++ -E -P "${flags[@]}" "$file"; } | sha256sum | cut -d ' ' -f 1)
@@ -25,8 +25,9 @@ keeps_to_cpu_interface() {
   local calls='std::(atomic|chrono|this_thread|memory_order)|__atomic_|__sync_|__builtin_ia32|\basm\b'
   calls+='|\bvolatile\b|\bthread_local\b|\b(syscall|clock_gettime|nanosleep|usleep|sched_yield) *\('
   calls+='|\b(backend|native|simulated)::'
-  ! grep -rnE --include='*.[ch]pp' --exclude-dir=cpu -e "#include <($headers)>" \
-    -e "^([^/]|/[^/])*($calls)" -e '^ *# *if' shm client/workloads
+  ! grep -rnE --include='*.[ch]pp' --exclude-dir=cpu --exclude=pthread_locks.hpp \
+    -e "#include <($headers)>" \
+    -e "^([^/]|/[^/])*($calls)" -e '^ *# *if' shm client/harness client/workloads
 }
 
 lint_report_script() (

@@ -1,4 +1,4 @@
-#include "client/cli/calibrate.hpp"
+#include "client/calibrate/calibrate.hpp"
 
 #include <optional>
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "client/cli/install/install.hpp"
 #include "client/cli/output.hpp"
-#include "client/install/install.hpp"
 #include "client/report/reference.hpp"
-#include "config/errors.hpp"
-#include "config/text.hpp"
+#include "config/base/errors.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/report/document.hpp"
-#include "config/flags.hpp"
+#include "config/settings/flags.hpp"
 
 namespace shmlab {
 

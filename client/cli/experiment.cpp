@@ -4,13 +4,13 @@
 
 #include "client/cli/commands.hpp"
 #include "client/cli/output.hpp"
-#include "client/cli/result.hpp"
+#include "client/experiment/result.hpp"
+#include "client/experiment/saved.hpp"
+#include "client/experiment/verdicts.hpp"
 #include "client/native/daemon_link.hpp"
 #include "client/report/formats.hpp"
-#include "client/report/saved.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/verdicts.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

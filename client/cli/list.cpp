@@ -6,12 +6,12 @@
 #include "client/report/formats.hpp"
 #include "client/report/html/page.hpp"
 #include "client/report/reference.hpp"
-#include "config/errors.hpp"
-#include "config/paths.hpp"
-#include "config/releases.hpp"
-#include "config/scenario.hpp"
-#include "config/text.hpp"
-#include "config/toml_file.hpp"
+#include "config/base/errors.hpp"
+#include "config/base/paths.hpp"
+#include "config/base/text.hpp"
+#include "config/files/toml_file.hpp"
+#include "config/settings/releases.hpp"
+#include "config/settings/scenario.hpp"
 
 namespace shmlab {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "client/report/document.hpp"
-#include "config/descriptor.hpp"
+#include "config/base/descriptor.hpp"
 
 namespace shmlab {
 namespace {

@@ -7,7 +7,7 @@
 #include "client/report/comparison.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/formats.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/report/figures.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/report/document.hpp"
-#include "config/json.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "config/protocol.hpp"
+#include "config/wire/protocol.hpp"
 
 namespace shmlab {
 

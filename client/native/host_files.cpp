@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "config/errors.hpp"
-#include "config/units.hpp"
+#include "config/base/errors.hpp"
+#include "config/base/units.hpp"
 
 namespace shmlab {
 

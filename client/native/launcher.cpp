@@ -11,7 +11,7 @@
 #include "client/native/pinning.hpp"
 #include "client/native/shared_block.hpp"
 #include "client/native/stalls.hpp"
-#include "config/protocol.hpp"
+#include "config/wire/protocol.hpp"
 
 namespace shmlab {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "client/workloads/run.hpp"
+#include "client/harness/run.hpp"
 
 namespace shmlab {
 

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "client/native/host_files.hpp"
-#include "config/errors.hpp"
+#include "config/base/errors.hpp"
 
 namespace shmlab {
 

@@ -1,8 +1,8 @@
 // Shared memory as a sealed memfd: it has no name, so nothing is left behind after a crash.
 #pragma once
 
-#include "config/descriptor.hpp"
-#include "shm/segment/layout.hpp"
+#include "config/base/descriptor.hpp"
+#include "shm/core/layout.hpp"
 
 namespace shmlab {
 

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "config/descriptor.hpp"
+#include "config/base/descriptor.hpp"
 
 namespace shmlab {
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <csignal>
 
+#include "shm/core/random.hpp"
 #include "shm/cpu/cpu.hpp"
-#include "shm/random.hpp"
 
 namespace shmlab {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/units.hpp"
+#include "config/base/units.hpp"
 
 namespace shmlab {
 

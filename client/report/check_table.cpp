@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "client/experiment/verdicts.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/verdicts.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

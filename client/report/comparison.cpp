@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "client/report/verdicts.hpp"
-#include "config/text.hpp"
+#include "client/experiment/verdicts.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

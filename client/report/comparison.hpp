@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/report/document.hpp"
-#include "config/json.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "client/experiment/verdicts.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/verdicts.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

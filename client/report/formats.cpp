@@ -4,11 +4,11 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
+#include "client/experiment/verdicts.hpp"
 #include "client/report/html/page.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/verdicts.hpp"
-#include "config/errors.hpp"
-#include "config/text.hpp"
+#include "config/base/errors.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

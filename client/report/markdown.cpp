@@ -2,7 +2,7 @@
 #include <cctype>
 
 #include "client/report/document.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

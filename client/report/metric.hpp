@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/json.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab {
 

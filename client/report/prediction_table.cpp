@@ -5,7 +5,7 @@
 
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "config/input_file.hpp"
-#include "config/limits.hpp"
-#include "config/text.hpp"
+#include "config/base/limits.hpp"
+#include "config/base/text.hpp"
+#include "config/files/input_file.hpp"
 
 namespace shmlab {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "client/report/document.hpp"
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 
 namespace shmlab {
 

@@ -1,4 +1,4 @@
-// Builds the block of config/page_input.hpp: first the requests, then the preloaded pages.
+// Builds the block of config/files/page_input.hpp: first the requests, then the preloaded pages.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "client/traces/load.hpp"
 #include "client/traces/page_numbers.hpp"
-#include "config/page_input.hpp"
+#include "config/files/page_input.hpp"
 
 namespace shmlab {
 

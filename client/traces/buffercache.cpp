@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "client/traces/table_layout.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/traces/block_writer.hpp"
-#include "config/csv.hpp"
+#include "config/files/csv.hpp"
 
 namespace shmlab {
 

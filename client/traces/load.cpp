@@ -1,7 +1,7 @@
 #include "client/traces/load.hpp"
 
 #include "client/traces/formats.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -1,11 +1,12 @@
-// Reads the files of `trace` and `preload` into the block that config/page_input.hpp describes.
+// Reads the files of `trace` and `preload` into the block that config/files/page_input.hpp
+// describes.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "config/descriptor.hpp"
-#include "config/settings.hpp"
+#include "config/base/descriptor.hpp"
+#include "config/settings/settings.hpp"
 
 namespace shmlab {
 

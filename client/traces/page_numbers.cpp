@@ -4,7 +4,7 @@
 #include <array>
 
 #include "client/native/host_files.hpp"
-#include "config/units.hpp"
+#include "config/base/units.hpp"
 
 namespace shmlab {
 namespace {

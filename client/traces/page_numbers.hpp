@@ -5,7 +5,7 @@
 #include <span>
 
 #include "client/traces/page_key.hpp"
-#include "config/descriptor.hpp"
+#include "config/base/descriptor.hpp"
 
 namespace shmlab {
 

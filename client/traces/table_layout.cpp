@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "client/traces/formats.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -1,5 +1,5 @@
-#include "client/workloads/workload.hpp"
-#include "config/errors.hpp"
+#include "client/harness/workload.hpp"
+#include "config/base/errors.hpp"
 
 namespace shmlab {
 

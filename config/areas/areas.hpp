@@ -1,7 +1,7 @@
 // Each area declares its settings and workloads in a file of its own.
 #pragma once
 
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 
 namespace shmlab {
 

@@ -1,8 +1,8 @@
 #include "config/areas/buffers.hpp"
 
 #include "config/areas/areas.hpp"
-#include "config/errors.hpp"
-#include "config/resolve.hpp"
+#include "config/base/errors.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {

@@ -1,7 +1,7 @@
 // For workloads that are built on the buffer pool.
 #pragma once
 
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 
 namespace shmlab {
 

@@ -1,8 +1,8 @@
 #include <bit>
 
 #include "config/areas/areas.hpp"
-#include "config/errors.hpp"
-#include "config/resolve.hpp"
+#include "config/base/errors.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {

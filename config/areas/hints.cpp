@@ -1,7 +1,7 @@
 #include "config/areas/areas.hpp"
 #include "config/areas/buffers.hpp"
-#include "config/errors.hpp"
-#include "config/resolve.hpp"
+#include "config/base/errors.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {

@@ -1,5 +1,5 @@
 #include "config/areas/areas.hpp"
-#include "config/resolve.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {

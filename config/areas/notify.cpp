@@ -1,6 +1,6 @@
 #include "config/areas/areas.hpp"
-#include "config/errors.hpp"
-#include "config/resolve.hpp"
+#include "config/base/errors.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "config/areas/areas.hpp"
 #include "config/areas/buffers.hpp"
-#include "config/resolve.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {

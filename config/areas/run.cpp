@@ -1,8 +1,8 @@
 #include "config/areas/areas.hpp"
-#include "config/errors.hpp"
-#include "config/releases.hpp"
-#include "config/settings.hpp"
-#include "config/text.hpp"
+#include "config/base/errors.hpp"
+#include "config/base/text.hpp"
+#include "config/settings/releases.hpp"
+#include "config/settings/settings.hpp"
 
 namespace shmlab {
 

@@ -26,7 +26,7 @@ awk -F ' *[|] *' -v mode="$mode" '
     if (failed) exit 1
     print "// Generated from config/strategies/."
     if (mode == "table") {
-      print "#include \"config/table.hpp\"\nnamespace shmlab {"
+      print "#include \"config/settings/table.hpp\"\nnamespace shmlab {"
       print "std::span<const Strategy> all_strategies() {\n  static constexpr Strategy rows[] = {"
       print rows "  };\n  return rows;\n}\n}"
       exit

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "config/page_input.hpp"
-#include "config/settings.hpp"
-#include "config/trial.hpp"
+#include "config/files/page_input.hpp"
+#include "config/settings/settings.hpp"
+#include "config/wire/trial.hpp"
 
 namespace shmlab::sim {
 

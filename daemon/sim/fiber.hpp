@@ -5,7 +5,7 @@
 #include <exception>
 #include <functional>
 
-#include "config/descriptor.hpp"
+#include "config/base/descriptor.hpp"
 
 namespace shmlab::sim {
 

@@ -1,7 +1,7 @@
 // shmlab-sim: answers `run` requests on the model or under the checker. shmlab starts it.
 #include <nlohmann/json.hpp>
 
-#include "config/protocol.hpp"
+#include "config/wire/protocol.hpp"
 #include "daemon/sim/engines.hpp"
 
 namespace shmlab::sim {

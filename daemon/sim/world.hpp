@@ -1,8 +1,8 @@
 // A segment and one run on it, in the simulator's own memory.
 #pragma once
 
-#include "client/workloads/run.hpp"
-#include "config/descriptor.hpp"
+#include "client/harness/run.hpp"
+#include "config/base/descriptor.hpp"
 
 namespace shmlab::sim {
 

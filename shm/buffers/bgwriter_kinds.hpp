@@ -1,4 +1,4 @@
-// The values of `bgwriter`. The processes themselves are in client/workloads/background/.
+// The values of `bgwriter`. The processes themselves are in client/workloads/pool/.
 #pragma once
 
 namespace shmlab {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "shm/buffers/descriptors.hpp"
-#include "shm/procs/latch.hpp"
+#include "shm/locks/latch.hpp"
 
 namespace shmlab {
 

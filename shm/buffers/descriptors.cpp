@@ -1,6 +1,6 @@
 #include "shm/buffers/descriptors.hpp"
 
-#include "shm/procs/latch.hpp"
+#include "shm/locks/latch.hpp"
 
 namespace shmlab {
 namespace {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "shm/buffers/lock_order.hpp"
+#include "shm/core/part.hpp"
+#include "shm/locks/condition_variable.hpp"
 #include "shm/locks/lwlock.hpp"
-#include "shm/procs/condition_variable.hpp"
 #include "shm/registry/header.hpp"
-#include "shm/segment/part.hpp"
 
 namespace shmlab {
 

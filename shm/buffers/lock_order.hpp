@@ -1,7 +1,7 @@
 // Rule 3 of README.md, checked against the process's own list of held locks.
 #pragma once
 
-#include "shm/procs/client.hpp"
+#include "shm/core/client.hpp"
 
 namespace shmlab {
 

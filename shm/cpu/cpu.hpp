@@ -1,5 +1,5 @@
 // All that an algorithm may ask of the machine. The build compiles every user of this header twice:
-// against native.hpp, where it inlines to bare instructions, and against daemon/sim/backend.hpp,
+// against native.hpp, where it inlines to bare instructions, and against shm/cpu/simulated.hpp,
 // where the model or the checker sees each call. README.md in this folder gives the rules.
 #pragma once
 

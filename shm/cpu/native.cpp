@@ -10,7 +10,7 @@
 #include <array>
 #include <ctime>
 
-#include "config/errors.hpp"
+#include "config/base/errors.hpp"
 
 namespace shmlab::cpu::native {
 namespace {

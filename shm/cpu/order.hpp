@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "config/units.hpp"
+#include "config/base/units.hpp"
 
 namespace shmlab::cpu {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "shm/hints/page.hpp"
-#include "shm/procs/condition_variable.hpp"
+#include "shm/locks/condition_variable.hpp"
 
 namespace shmlab {
 

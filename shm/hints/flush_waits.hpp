@@ -2,9 +2,9 @@
 // and ends only when the run does, which Client::record() would ignore; here it counts.
 #pragma once
 
-#include "shm/procs/client.hpp"
-#include "shm/segment/part.hpp"
-#include "shm/stats/histogram.hpp"
+#include "shm/core/client.hpp"
+#include "shm/core/histogram.hpp"
+#include "shm/core/part.hpp"
 
 namespace shmlab {
 

@@ -1,6 +1,6 @@
 #include "shm/hints/page.hpp"
 
-#include "shm/ensure.hpp"
+#include "shm/core/ensure.hpp"
 #include "shm/hints/transactions.hpp"
 
 namespace shmlab {

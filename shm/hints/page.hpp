@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "shm/core/shape.hpp"
 #include "shm/cpu/cpu.hpp"
-#include "shm/segment/shape.hpp"
 
 namespace shmlab {
 

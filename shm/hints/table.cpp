@@ -1,6 +1,6 @@
 #include "shm/hints/table.hpp"
 
-#include "config/errors.hpp"
+#include "config/base/errors.hpp"
 
 namespace shmlab {
 

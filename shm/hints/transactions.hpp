@@ -1,8 +1,8 @@
 // As much of transactions as hints need: XIDs, the commit log, and how far WAL has been flushed.
 #pragma once
 
+#include "shm/core/layout.hpp"
 #include "shm/hints/page.hpp"
-#include "shm/segment/layout.hpp"
 
 namespace shmlab {
 

@@ -1,8 +1,8 @@
 // Placing locks in shared memory. `Lock` is SpinLock or LwLock; its size depends on the strategy.
 #pragma once
 
-#include "shm/segment/layout.hpp"
-#include "shm/stats/proc_stats.hpp"
+#include "shm/core/layout.hpp"
+#include "shm/core/proc_stats.hpp"
 
 namespace shmlab {
 

@@ -2,8 +2,8 @@
 // to add one.
 #pragma once
 
+#include "shm/core/client.hpp"
 #include "shm/locks/lock_set.hpp"
-#include "shm/procs/client.hpp"
 
 namespace shmlab {
 

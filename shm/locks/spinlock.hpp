@@ -1,8 +1,8 @@
 // A handle on one spinlock, of whichever strategy the segment uses. README.md says how to add one.
 #pragma once
 
+#include "shm/core/client.hpp"
 #include "shm/locks/lock_set.hpp"
-#include "shm/procs/client.hpp"
 
 namespace shmlab {
 

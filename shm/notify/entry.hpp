@@ -5,8 +5,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "shm/procs/proc.hpp"
-#include "shm/procs/snapshot.hpp"
+#include "shm/core/proc.hpp"
+#include "shm/procarray/snapshot.hpp"
 
 namespace shmlab::notify {
 

@@ -1,6 +1,6 @@
 #include "shm/notify/queue.hpp"
 
-#include "shm/procs/latch.hpp"
+#include "shm/locks/latch.hpp"
 #include "shm/registry/notify.hpp"
 #include "shm/registry/slots.hpp"
 

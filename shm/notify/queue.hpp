@@ -6,7 +6,7 @@
 #include "shm/notify/channel_index.hpp"
 #include "shm/notify/commit_lock.hpp"
 #include "shm/notify/pages.hpp"
-#include "shm/procs/procarray.hpp"
+#include "shm/procarray/procarray.hpp"
 
 namespace shmlab::notify {
 

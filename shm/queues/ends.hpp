@@ -2,7 +2,7 @@
 // advanced. As they stand, both publish at every step; the lazy and batching ones override that.
 #pragma once
 
-#include "shm/procs/latch.hpp"
+#include "shm/locks/latch.hpp"
 #include "shm/queues/framing.hpp"
 
 namespace shmlab {

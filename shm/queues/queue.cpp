@@ -1,6 +1,6 @@
 #include "shm/queues/queue.hpp"
 
-#include "shm/procs/latch.hpp"
+#include "shm/locks/latch.hpp"
 
 namespace shmlab {
 

@@ -4,8 +4,8 @@
 
 #include <memory>
 
+#include "shm/core/part.hpp"
 #include "shm/queues/queue.hpp"
-#include "shm/segment/part.hpp"
 
 namespace shmlab {
 

@@ -1,9 +1,9 @@
 #include "shm/buffers/pool.hpp"
+#include "shm/core/part.hpp"
 #include "shm/hints/buffer_pages.hpp"
-#include "shm/locks/test_locks.hpp"
 #include "shm/notify/queue.hpp"
-#include "shm/procs/procarray.hpp"
-#include "shm/segment/part.hpp"
+#include "shm/procarray/procarray.hpp"
+#include "shm/test_locks/test_locks.hpp"
 
 namespace shmlab {
 namespace {

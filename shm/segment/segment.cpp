@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "config/errors.hpp"
+#include "config/base/errors.hpp"
+#include "shm/locks/latch.hpp"
 #include "shm/locks/lwlock.hpp"
 #include "shm/locks/spinlock.hpp"
-#include "shm/procs/latch.hpp"
 
 namespace shmlab {
 namespace {

@@ -2,8 +2,8 @@
 // only the parts of its workload; a standing daemon's has them all.
 #pragma once
 
-#include "shm/procs/client.hpp"
-#include "shm/segment/part.hpp"
+#include "shm/core/client.hpp"
+#include "shm/core/part.hpp"
 
 namespace shmlab {
 

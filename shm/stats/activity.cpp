@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "config/trial.hpp"
-#include "shm/stats/proc_stats.hpp"
+#include "config/wire/trial.hpp"
+#include "shm/core/proc_stats.hpp"
 
 namespace shmlab {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "config/trial.hpp"
-#include "shm/stats/proc_stats.hpp"
+#include "config/wire/trial.hpp"
+#include "shm/core/proc_stats.hpp"
 
 namespace shmlab {
 

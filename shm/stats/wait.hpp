@@ -2,7 +2,7 @@
 // is waiting for. An inner wait pauses the one around it, so no time is counted twice.
 #pragma once
 
-#include "shm/procs/client.hpp"
+#include "shm/core/client.hpp"
 
 namespace shmlab {
 

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "config/resolve.hpp"
+#include "config/settings/resolve.hpp"
 #include "shm/locks/lwlock/distributed.hpp"
-#include "shm/locks/test_locks.hpp"
+#include "shm/test_locks/test_locks.hpp"
 #include "tests/bench/pinned.hpp"
 #include "tests/bench/target.hpp"
 #include "tests/support/program.hpp"

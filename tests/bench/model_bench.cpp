@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "config/scenario.hpp"
+#include "config/settings/scenario.hpp"
 #include "tests/bench/target.hpp"
 #include "tests/support/program.hpp"
 

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "config/units.hpp"
+#include "config/base/units.hpp"
 #include "tests/bench/target.hpp"
 #include "tests/support/program.hpp"
 

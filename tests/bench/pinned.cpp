@@ -7,7 +7,7 @@
 
 #include "client/native/host_files.hpp"
 #include "client/native/pinning.hpp"
-#include "config/protocol.hpp"
+#include "config/wire/protocol.hpp"
 #include "shm/cpu/cpu.hpp"
 
 namespace shmlab::bench {

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <functional>
 
-#include "config/descriptor.hpp"
-#include "config/units.hpp"
+#include "config/base/descriptor.hpp"
+#include "config/base/units.hpp"
 
 namespace shmlab::bench {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <ctime>
 
-#include "config/errors.hpp"
+#include "config/base/errors.hpp"
 #include "shm/queues/blocking.hpp"
 #include "shm/queues/queue/stream.hpp"
 #include "tests/bench/pinned.hpp"

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/native/host_files.hpp"
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 #include "tests/bench/target.hpp"
 #include "tests/support/processes.hpp"
 

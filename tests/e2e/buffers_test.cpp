@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "config/table.hpp"
-#include "shm/random.hpp"
+#include "config/settings/table.hpp"
+#include "shm/core/random.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

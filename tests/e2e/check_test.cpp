@@ -47,7 +47,7 @@ TEST_CASE("weakening finds the latch's fence needed, on x86 too", "[checker]") {
     const std::string token = barrier.at("violation").at("replay");
     CHECK(point_of(command + " --replay " + token, 1).at("violations")[0] == barrier["violation"]);
   }
-  CHECK(needed == std::vector<std::string>(2, "shm/procs/latch/signal.hpp"));
+  CHECK(needed == std::vector<std::string>(2, "shm/locks/latch/signal.hpp"));
 
   CHECK_THAT(shell("shmlab check spin --weaken --schedules 200").out,
              Contains("NEEDED, as acquire") && Contains("Without the release store at shm/locks"));

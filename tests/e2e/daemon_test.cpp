@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "config/protocol.hpp"
+#include "config/wire/protocol.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "config/paths.hpp"
+#include "config/base/paths.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

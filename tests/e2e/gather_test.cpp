@@ -5,7 +5,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

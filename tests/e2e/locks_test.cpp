@@ -2,7 +2,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -4,7 +4,7 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "config/machine.hpp"
+#include "config/settings/machine.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "config/table.hpp"
+#include "config/settings/table.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -1,5 +1,5 @@
 // Text decoding and row splitting. Rows that are saved again must read back the same.
-#include "config/csv.hpp"
+#include "config/files/csv.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace shmlab::fuzz {

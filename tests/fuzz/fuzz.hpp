@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "config/descriptor.hpp"
+#include "config/base/descriptor.hpp"
 
 namespace shmlab::fuzz {
 

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "client/traces/load.hpp"
-#include "config/page_input.hpp"
+#include "config/files/page_input.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace shmlab::fuzz {

@@ -1,5 +1,5 @@
 // The value of any setting, units included. Its canonical spelling must mean the same again.
-#include "config/settings.hpp"
+#include "config/settings/settings.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace shmlab::fuzz {

@@ -3,11 +3,11 @@
 #include <catch2/catch.hpp>
 #include <memory>
 
-#include "config/resolve.hpp"
-#include "config/text.hpp"
-#include "daemon/sim/checker/token.hpp"
+#include "config/base/text.hpp"
+#include "config/settings/resolve.hpp"
+#include "daemon/checker/token.hpp"
 #include "daemon/sim/engines.hpp"
-#include "shm/random.hpp"
+#include "shm/core/random.hpp"
 #include "tests/sim/small_program.hpp"
 
 namespace shmlab::checker {

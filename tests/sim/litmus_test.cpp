@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "shm/random.hpp"
+#include "shm/core/random.hpp"
 #include "tests/sim/small_program.hpp"
 
 namespace shmlab::checker {

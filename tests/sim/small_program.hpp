@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "daemon/sim/checker/search.hpp"
+#include "daemon/checker/search.hpp"
 #include "shm/cpu/cpu.hpp"
 
 namespace shmlab::checker {

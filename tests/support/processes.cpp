@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "config/table.hpp"
-#include "shm/random.hpp"
+#include "config/settings/table.hpp"
+#include "shm/core/random.hpp"
 
 namespace shmlab::test {
 namespace {

@@ -14,7 +14,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "config/paths.hpp"
+#include "config/base/paths.hpp"
 
 namespace shmlab::test {
 namespace {

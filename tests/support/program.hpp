@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "config/descriptor.hpp"
-#include "config/json.hpp"
+#include "config/base/descriptor.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab::test {
 

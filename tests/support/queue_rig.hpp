@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "config/descriptor.hpp"
-#include "config/resolve.hpp"
+#include "config/base/descriptor.hpp"
+#include "config/settings/resolve.hpp"
 #include "shm/queues/queues.hpp"
 #include "shm/segment/segment.hpp"
 

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <set>
 
-#include "client/workloads/background/pacing.hpp"
-#include "client/workloads/page_pattern.hpp"
+#include "client/workloads/common/page_pattern.hpp"
 #include "client/workloads/pgbench/table.hpp"
+#include "client/workloads/pool/pacing.hpp"
 
 namespace shmlab {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <thread>
 
-#include "config/resolve.hpp"
+#include "config/settings/resolve.hpp"
 #include "shm/hints/checksum.hpp"
 #include "shm/hints/hint_setter.hpp"
 #include "shm/hints/strategies/flag_batch.hpp"

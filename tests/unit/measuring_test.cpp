@@ -2,9 +2,9 @@
 #include <catch2/catch.hpp>
 
 #include "client/native/pinning.hpp"
-#include "daemon/host_load.hpp"
-#include "shm/random.hpp"
-#include "shm/stats/histogram.hpp"
+#include "daemon/service/host_load.hpp"
+#include "shm/core/histogram.hpp"
+#include "shm/core/random.hpp"
 #include "shm/stats/sample.hpp"
 
 namespace shmlab {

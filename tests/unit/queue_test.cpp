@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "client/workloads/gather/tuples.hpp"
-#include "shm/procs/latch.hpp"
+#include "shm/locks/latch.hpp"
 #include "shm/registry/reader.hpp"
 #include "tests/support/queue_rig.hpp"
 

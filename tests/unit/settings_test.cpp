@@ -1,9 +1,9 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "config/json.hpp"
-#include "config/releases.hpp"
-#include "config/resolve.hpp"
+#include "config/settings/releases.hpp"
+#include "config/settings/resolve.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab {
 

@@ -1,4 +1,4 @@
-#include "client/report/statistics.hpp"
+#include "client/experiment/statistics.hpp"
 
 #include <catch2/catch.hpp>
 #include <random>

@@ -8,9 +8,9 @@
 #include <random>
 
 #include "client/traces/load.hpp"
-#include "config/csv.hpp"
-#include "config/page_input.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
+#include "config/files/csv.hpp"
+#include "config/files/page_input.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -1,9 +1,9 @@
-#include "config/units.hpp"
+#include "config/base/units.hpp"
 
 #include <catch2/catch.hpp>
 
-#include "config/errors.hpp"
-#include "shm/random.hpp"
+#include "config/base/errors.hpp"
+#include "shm/core/random.hpp"
 
 namespace shmlab {
 

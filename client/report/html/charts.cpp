@@ -6,10 +6,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "client/experiment/verdicts.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/verdicts.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "client/report/html/assets.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab::html {
 namespace {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "client/experiment/saved.hpp"
+#include "client/experiment/verdicts.hpp"
 #include "client/report/html/charts.hpp"
 #include "client/report/html/markup.hpp"
-#include "client/report/saved.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/verdicts.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {

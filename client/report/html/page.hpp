@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/report/document.hpp"
-#include "config/json.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab {
 

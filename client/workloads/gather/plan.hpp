@@ -1,10 +1,10 @@
 // What the leader and the workers of a Gather have in common.
 #pragma once
 
+#include "client/harness/workload.hpp"
 #include "client/workloads/gather/tuples.hpp"
-#include "client/workloads/workload.hpp"
+#include "shm/core/histogram.hpp"
 #include "shm/queues/queues.hpp"
-#include "shm/stats/histogram.hpp"
 
 namespace shmlab {
 

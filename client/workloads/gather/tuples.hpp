@@ -2,9 +2,9 @@
 // leader knows the size and every byte of the tuple that is due, with nothing shared between them.
 #pragma once
 
-#include "shm/ensure.hpp"
+#include "shm/core/ensure.hpp"
+#include "shm/core/random.hpp"
 #include "shm/queues/message.hpp"
-#include "shm/random.hpp"
 
 namespace shmlab {
 

@@ -4,14 +4,14 @@
 
 #include <utility>
 
-#include "client/workloads/connections.hpp"
-#include "client/workloads/page_pattern.hpp"
+#include "client/workloads/common/connections.hpp"
+#include "client/workloads/common/page_pattern.hpp"
 #include "client/workloads/pgbench/drivers.hpp"
 #include "client/workloads/pgbench/row_locks.hpp"
 #include "client/workloads/pgbench/table.hpp"
 #include "client/workloads/pgbench/wal.hpp"
-#include "client/workloads/pool_workload.hpp"
-#include "client/workloads/warm_pool.hpp"
+#include "client/workloads/pool/pool_workload.hpp"
+#include "client/workloads/pool/warm_pool.hpp"
 
 namespace shmlab {
 namespace {

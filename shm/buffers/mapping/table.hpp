@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "shm/buffers/page.hpp"
-#include "shm/procs/client.hpp"
+#include "shm/core/client.hpp"
 
 namespace shmlab {
 

@@ -4,7 +4,7 @@
 // heuristic.
 #pragma once
 
-#include "shm/procs/client.hpp"
+#include "shm/core/client.hpp"
 
 namespace shmlab {
 

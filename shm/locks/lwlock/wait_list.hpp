@@ -1,7 +1,7 @@
 // The wait list from PostgreSQL 9.5: doubly linked, since a process may take itself off again.
 #pragma once
 
-#include "shm/procs/client.hpp"
+#include "shm/core/client.hpp"
 
 namespace shmlab {
 

@@ -1,7 +1,7 @@
 // From PostgreSQL 13: the slots in use are linked in rising order, and a scan follows the links.
 #pragma once
 
-#include "shm/ensure.hpp"
+#include "shm/core/ensure.hpp"
 #include "shm/notify/slot.hpp"
 
 namespace shmlab::notify {

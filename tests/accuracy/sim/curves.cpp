@@ -7,9 +7,9 @@
 #include <map>
 #include <thread>
 
-#include "config/csv.hpp"
-#include "config/protocol.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
+#include "config/files/csv.hpp"
+#include "config/wire/protocol.hpp"
 
 namespace shmlab::accuracy {
 namespace {

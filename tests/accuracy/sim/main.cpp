@@ -1,8 +1,8 @@
 // The program behind `./dev accuracy` and `./dev fit`.
 #include <map>
 
-#include "config/protocol.hpp"
-#include "config/text.hpp"
+#include "config/base/text.hpp"
+#include "config/wire/protocol.hpp"
 #include "tests/accuracy/sim/curves.hpp"
 
 namespace shmlab::accuracy {

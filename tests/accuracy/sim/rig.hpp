@@ -1,7 +1,7 @@
 // What the rebuilt microbenchmarks share: a modelled machine with some memory and bare threads.
 #pragma once
 
-#include "daemon/sim/model/computer.hpp"
+#include "daemon/model/computer.hpp"
 
 namespace shmlab::accuracy {
 

@@ -1,0 +1,217 @@
+#include "client/experiment/measure.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <deque>
+#include <list>
+#include <map>
+
+#include "client/experiment/progress.hpp"
+#include "client/experiment/worker.hpp"
+#include "client/native/daemon_link.hpp"
+#include "client/native/host_files.hpp"
+#include "client/traces/load.hpp"
+
+namespace shmlab {
+namespace {
+
+int interrupt_fd = -1;  // Readable once the user has asked to stop.
+volatile std::sig_atomic_t interrupted = 0;
+
+void catch_interrupts() {
+  interrupt_fd = checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "watch for interrupts");
+  const auto handler = [](int /*signal*/) {
+    interrupted = 1;
+    eventfd_write(interrupt_fd, 1);
+  };
+  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, handler);
+  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+  std::signal(SIGCHLD, SIG_DFL);
+}
+
+size_t repeats_of(const Settings& settings) {
+  return settings.has("repeat") ? settings.count("repeat") : 1;
+}
+
+struct Task {
+  Measured* point;
+  uint32_t round;
+  int input_fd;
+  int reruns = 0;
+
+  const Settings& settings() const { return point->planned->settings; }
+};
+
+class Session {
+ public:
+  // Every file is read before anything is measured, and each only once.
+  explicit Session(std::vector<Measured>& points) {
+    std::vector<Task> round;
+    for (Measured& point : points) {
+      const PageInputFile& input = input_of(point.planned->settings);
+      point.notes = input.notes;
+      round.push_back({&point, 0, input.file.get()});
+    }
+    // The points of a group run next to each other, and every other round runs backwards, so that
+    // drift falls on all alike.
+    std::ranges::stable_sort(round, {},
+                             [](const Task& task) { return task.point->planned->baseline; });
+    while (!round.empty()) {
+      for (Task& task : round) {
+        (task.settings().engine() == Engine::native ? native_ : simulated_).push_back(task);
+        ++task.round;
+      }
+      std::erase_if(round,
+                    [](const Task& task) { return task.round == repeats_of(task.settings()); });
+      std::ranges::reverse(round);
+    }
+    // On a host that is always busy, running again helps nothing, so it may add only a quarter.
+    rerun_budget_ = std::max<size_t>(4, native_.size() / 4);
+    progress_.emplace(native_.size() + simulated_.size());
+  }
+
+  void run_private() {
+    drain(simulated_, allowed_cpus().size());
+    drain(native_, 1);
+  }
+
+  void run_attached(Channel& daemon) {
+    rerun_budget_ = 0;  // Other runs on the segment are the purpose, not a disturbance.
+    while (const std::optional<Task> task = next(native_)) {
+      attempt(*task, [&] {
+        record(*task,
+               attach_trial(daemon, task->settings(), task->input_fd, task->round, interrupt_fd));
+      });
+      progress_->draw();
+    }
+  }
+
+ private:
+  struct Lane {
+    std::optional<Worker> worker;
+    std::optional<Task> task;
+  };
+
+  const PageInputFile& input_of(const Settings& settings) {
+    std::vector<std::string> key;
+    for (const char* name : {"trace", "trace-column", "trace-format", "preload"}) {
+      key.push_back(settings.has(name) ? settings.text(name) : "");
+    }
+    const auto found = inputs_.find(key);
+    if (found != inputs_.end()) return found->second;
+    return inputs_.emplace(key, load_page_input(settings)).first->second;
+  }
+
+  std::optional<Task> next(std::deque<Task>& queue) {
+    while (!queue.empty() && interrupted == 0) {
+      const Task task = queue.front();
+      queue.pop_front();
+      const std::vector<Trial>& trials = task.point->trials;
+      if (trials.empty() || trials.back().violations.empty()) return task;
+      progress_->advance();
+    }
+    return {};
+  }
+
+  // An error becomes the result of the task's trial. Gives whether there was none.
+  bool attempt(const Task& task, const std::function<void()>& action) {
+    try {
+      action();
+      return true;
+    } catch (const UserError& error) {
+      task.point->refusal = error.what();
+      record(task, {.violations = {{"error", error.what()}}});
+    } catch (const RunError& error) {
+      record(task, {.violations = {{"error", error.what()}}});
+    }
+    return false;
+  }
+
+  void record(Task task, Trial trial) {
+    if (!trial.disturbance.empty() && trial.violations.empty() && task.reruns < 2 &&
+        rerun_budget_ > 0) {
+      --rerun_budget_;
+      ++task.reruns;
+      ++task.point->reruns;
+      return native_.push_front(task);
+    }
+    task.point->trials.push_back(std::move(trial));
+    progress_->advance();
+  }
+
+  // A point's trials never overlap, so they are recorded in order whatever the number of lanes.
+  void fill(Lane& lane, const std::list<Lane>& lanes, std::deque<Task>& queue) {
+    const auto is_running = [&](const Lane& other) {
+      return other.task && other.task->point == queue.front().point;
+    };
+    while (!lane.task && !queue.empty() && std::ranges::none_of(lanes, is_running)) {
+      const std::optional<Task> task = next(queue);
+      if (!task) return;
+      const bool started = attempt(*task, [&] {
+        if (!lane.worker) lane.worker.emplace(task->settings().engine());
+        lane.worker->start(task->settings(), task->round, task->input_fd);
+      });
+      if (started) return void(lane.task = task);
+      lane.worker.reset();
+    }
+  }
+
+  void collect(Lane& lane, bool readable) {
+    std::optional<Trial> trial;
+    const bool alive = attempt(*lane.task, [&] {
+      if (!readable) return lane.worker->require_running();
+      trial = lane.worker->take_result();
+    });
+    if (alive && !trial) return;
+    if (!alive || lane.task->settings().engine() == Engine::native) lane.worker.reset();
+    if (trial) record(*lane.task, std::move(*trial));
+    lane.task.reset();
+  }
+
+  void drain(std::deque<Task>& queue, size_t lane_count) {
+    constexpr int tick_ms = 500;
+    std::list<Lane> lanes(lane_count);
+    while (interrupted == 0) {
+      std::vector<pollfd> watched;
+      std::vector<Lane*> busy;
+      for (Lane& lane : lanes) {
+        fill(lane, lanes, queue);
+        if (!lane.task) continue;
+        watched.push_back({lane.worker->fd(), POLLIN});
+        busy.push_back(&lane);
+      }
+      if (busy.empty()) return;
+      watched.push_back({interrupt_fd, POLLIN});
+      const int ready = poll(watched.data(), watched.size(), tick_ms);
+      for (size_t i = 0; i < busy.size(); ++i) {
+        if (ready == 0 || watched[i].revents != 0) collect(*busy[i], ready != 0);
+      }
+      progress_->draw();
+    }
+  }
+
+  std::map<std::vector<std::string>, PageInputFile> inputs_;
+  std::deque<Task> native_;
+  std::deque<Task> simulated_;
+  size_t rerun_budget_;
+  std::optional<Progress> progress_;
+};
+
+}  // namespace
+
+bool measure(std::vector<Measured>& points, Channel* daemon) {
+  Session session(points);
+  catch_interrupts();
+  if (daemon != nullptr) {
+    session.run_attached(*daemon);
+  } else {
+    session.run_private();
+  }
+  return interrupted == 0;
+}
+
+}  // namespace shmlab

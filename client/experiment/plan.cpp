@@ -1,0 +1,236 @@
+#include "client/experiment/plan.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "config/base/errors.hpp"
+#include "config/base/limits.hpp"
+#include "config/base/text.hpp"
+#include "config/settings/flags.hpp"
+
+namespace shmlab {
+namespace {
+
+using Axes = std::vector<const Axis*>;
+
+void override_with(Axes& axes, const Axis& axis) {
+  std::erase_if(axes, [&](const Axis* other) { return other->name == axis.name; });
+  axes.push_back(&axis);
+}
+
+bool takes(const WorkloadSpec& workload, Engine engine, std::string_view name) {
+  return std::ranges::count(settings_of(workload, engine), name) != 0;
+}
+
+// The checker needs tiny sizes, so of an experiment it keeps only what chooses the code to run.
+bool kept_for_checking(const Axis& axis, const WorkloadSpec& workload) {
+  const Type type = setting_named(axis.name).type;
+  return type == Type::strategy || type == Type::choice || type == Type::flag ||
+         !takes(workload, Engine::native, axis.name);
+}
+
+bool is_native_only(const Given& entry) {
+  return std::ranges::any_of(all_strategies(), [&](const Strategy& strategy) {
+    return strategy.native_only && strategy.setting == entry.name && strategy.name == entry.text;
+  });
+}
+
+std::string spelt(const Settings& settings) {
+  std::string text(settings.workload().name);
+  for (const auto& [name, value] : settings.values()) text += " " + name + "=" + value.text;
+  return text;
+}
+
+class Planner {
+ public:
+  Planner(const Scenario& scenario, const std::vector<Given>& flags, bool checking,
+          const Resolver& resolver)
+      : scenario_(scenario), checking_(checking), resolver_(resolver) {
+    for (const Given& flag : flags) {
+      const Setting& setting = setting_named(flag.name);
+      if (setting.scope == Scope::command) continue;
+      flags_.push_back(make_axis(flag.name, split_list(setting, flag.text), ""));
+      if (lower_case(flag.text) == "all") open_ended_.insert(flag.name);
+    }
+  }
+
+  std::vector<PlannedPoint> plan() {
+    std::vector<Block> blocks;
+    for (size_t number = 0; number < scenario_.experiments.size(); ++number) {
+      for (const Step& step : scenario_.experiments[number].steps) add_blocks(blocks, number, step);
+    }
+    for (const Block& block : blocks) expand(block);
+    if (points_.empty()) throw UserError("{} has nothing to run on this engine", scenario_.name);
+    for (const Axis& flag : flags_) {
+      if (!effective_.contains(flag.name)) refuse_idle_flag(flag.name);
+    }
+    return std::move(points_);
+  }
+
+ private:
+  // The cross product of one step on one engine.
+  struct Block {
+    size_t experiment;
+    const Step* step;
+    Engine engine;
+    Axes axes;
+  };
+
+  Axes axes_for(const Experiment& experiment, const Step& step, Engine engine) const {
+    Axes axes;
+    for (const std::vector<Axis>* layer : {&experiment.axes, &step.axes}) {
+      for (const Axis& axis : *layer) {
+        const bool too_large =
+            checking_ && !scenario_.flat && !kept_for_checking(axis, workload_named(step.workload));
+        if (!axis.engine && !too_large) override_with(axes, axis);
+      }
+      for (const Axis& axis : *layer) {
+        if (axis.engine == engine) override_with(axes, axis);
+      }
+    }
+    for (const Axis& flag : flags_) override_with(axes, flag);
+    return axes;
+  }
+
+  // Counts the points before any is made, so that an absurd product is refused at once.
+  void add_blocks(std::vector<Block>& blocks, size_t number, const Step& step) {
+    const Experiment& experiment = scenario_.experiments[number];
+    for (const Engine engine : experiment.engines) {
+      if (checking_ != (engine == Engine::checker)) continue;
+      Block block = {number, &step, engine, axes_for(experiment, step, engine)};
+      double size = 1;
+      double share = engine == Engine::model ? 0 : 1;
+      for (const Axis* axis : block.axes) {
+        const auto count = static_cast<double>(axis->values.size());
+        size *= count;
+        if (axis->name != "machine" || checking_) continue;
+        const auto on_engine = [&](const std::string& text) { return engine_of(text) == engine; };
+        share = static_cast<double>(std::ranges::count_if(axis->values, on_engine)) / count;
+      }
+      if (share == 0) continue;
+      total_ += size * share;
+      if (total_ > points_max + 0.5) {
+        throw UserError("the lists make more points than the limit of {}", points_max);
+      }
+      blocks.push_back(std::move(block));
+    }
+  }
+
+  static Engine engine_of(const std::string& machine) {
+    return lower_case(trim(machine)) == "native" ? Engine::native : Engine::model;
+  }
+
+  void expand(const Block& block) {
+    std::vector<size_t> choice(block.axes.size());
+    for (size_t carry = 1; carry != 0;) {
+      add_point(block, choice);
+      for (carry = choice.size(); carry != 0; --carry) {
+        if (++choice[carry - 1] < block.axes[carry - 1]->values.size()) break;
+        choice[carry - 1] = 0;
+      }
+    }
+  }
+
+  void add_point(const Block& block, const std::vector<size_t>& choice) {
+    std::vector<Given> given;
+    for (size_t i = 0; i < choice.size(); ++i) {
+      const Axis& axis = *block.axes[i];
+      // With an origin, a flag is passed over where it has no effect, as a file's key is.
+      given.push_back({axis.name, axis.values[choice[i]], "the command line"});
+      if (axis.name == "machine" && !checking_ && engine_of(given[i].text) != block.engine) return;
+      const bool asked_by_name = axis.origin.empty() && !open_ended_.contains(axis.name);
+      const bool optional = !asked_by_name && (!scenario_.flat || axis.values.size() > 1);
+      if (optional && block.engine != Engine::native && is_native_only(given[i])) return;
+    }
+    Settings settings = resolver_(workload_named(block.step->workload), given);
+    if (points_.empty()) first_given_ = given;
+
+    std::string group = fmt::format("{} {} {} {}", block.experiment, block.step->workload,
+                                    settings.text("clients"), settings.text("machine"));
+    std::set<std::string> listed;
+    for (size_t i = 0; i < choice.size(); ++i) {
+      const Axis& axis = *block.axes[i];
+      if (settings.has(axis.name)) {
+        effective_.insert(axis.name);
+      } else if (choice[i] > 0 && (is_strategy(setting_named(axis.name)) ||
+                                   !takes(settings.workload(), block.engine, axis.name))) {
+        return;  // It would only repeat the point of the first value.
+      }
+      if (axis.values.size() > 1 && !is_strategy(setting_named(axis.name))) {
+        listed.insert(axis.name + "=" + given[i].text);
+      }
+    }
+    for (const std::string& entry : listed) group += " " + entry;
+    if (checking_ && !scenario_.flat && !checked_.insert(spelt(settings)).second) return;
+    const size_t baseline = baselines_.try_emplace(group, points_.size()).first->second;
+    std::string label = label_of(*block.step, settings);
+    points_.push_back({std::move(settings), block.experiment, block.step, label, baseline});
+  }
+
+  std::string label_of(const Step& step, const Settings& settings) const {
+    std::string label = step.label;
+    for (const Axis& axis : step.axes) {
+      const bool replaced = is_strategy(setting_named(axis.name)) && settings.has(axis.name) &&
+                            std::ranges::count(flags_, axis.name, &Axis::name) != 0 &&
+                            std::ranges::count(axis.values, settings.text(axis.name)) == 0;
+      if (replaced) label += fmt::format(", but {} {}", axis.name, settings.text(axis.name));
+    }
+    return label;
+  }
+
+  // Without its origin, resolving refuses the flag and says why.
+  [[noreturn]] void refuse_idle_flag(const std::string& name) {
+    std::ranges::find(first_given_, name, &Given::name)->origin.clear();
+    resolver_(points_.front().settings.workload(), first_given_);
+    throw UserError("--{} has no effect here", name);
+  }
+
+  const Scenario& scenario_;
+  bool checking_;
+  const Resolver& resolver_;
+  std::vector<Axis> flags_;
+  std::set<std::string> open_ended_;  // Flags given as "all".
+  std::set<std::string> effective_;
+  std::set<std::string> checked_;
+  std::map<std::string, size_t> baselines_;
+  std::vector<Given> first_given_;
+  double total_ = 0;
+  std::vector<PlannedPoint> points_;
+};
+
+}  // namespace
+
+std::vector<PlannedPoint> plan_points(const Scenario& scenario, const std::vector<Given>& flags,
+                                      bool checking, const Resolver& resolver) {
+  return Planner(scenario, flags, checking, resolver).plan();
+}
+
+Shard Shard::parse(const std::string& text) {
+  if (text.empty()) return {};
+  Shard shard = {0, 0};
+  const char* const end = text.data() + text.size();
+  const char* at = std::from_chars(text.data(), end, shard.number).ptr;
+  if (at != end && *at == '/') at = std::from_chars(at + 1, end, shard.count).ptr;
+  if (at != end || shard.number < 1 || shard.number > shard.count || shard.count > points_max) {
+    throw UserError("--shard: '{}' is not I/N, with I from 1 to N and N at most {}", text,
+                    points_max);
+  }
+  return shard;
+}
+
+// A native group stays together, because only trials interleaved on one host can be compared.
+std::vector<size_t> Shard::share_of(const std::vector<PlannedPoint>& points) const {
+  std::vector<size_t> owners;
+  std::vector<size_t> share;
+  size_t dealt = 0;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const bool follows = points[i].settings.engine() == Engine::native && points[i].baseline != i;
+    owners.push_back(follows ? owners[points[i].baseline] : dealt++ % count + 1);
+    if (owners.back() == number) share.push_back(i);
+  }
+  return share;
+}
+
+}  // namespace shmlab

@@ -1,0 +1,94 @@
+#include "client/experiment/worker.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "client/native/host_files.hpp"
+#include "config/base/paths.hpp"
+
+namespace shmlab {
+namespace {
+
+std::pair<Descriptor, Descriptor> socket_pair() {
+  std::array<int, 2> ends = {};
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket pair");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+// vfork, because copying the page tables of a large comparison for each trial would be quadratic.
+pid_t spawn(const std::string& program, int socket) {
+  checked(access(program.c_str(), X_OK), "run " + program);
+  const pid_t parent = getpid();
+  const pid_t pid = vfork();
+  if (pid != 0) return checked(pid, "fork " + program);
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == parent && dup2(socket, private_socket_fd) >= 0) {
+    fcntl(private_socket_fd, F_SETFD, 0);
+    execl(program.c_str(), program.c_str(), "--private", nullptr);
+  }
+  _exit(127);
+}
+
+}  // namespace
+
+Worker::Worker(Engine engine) : Worker(engine, socket_pair()) {}
+
+Worker::Worker(Engine engine, std::pair<Descriptor, Descriptor> sockets)
+    : engine_(engine),
+      channel_(std::move(sockets.first)),
+      pid_(spawn(engine == Engine::native ? daemon_program() : simulator_program(),
+                 sockets.second.get())) {}
+
+Worker::~Worker() {
+  if (pid_ != 0) reap();
+}
+
+// A daemon is given time to end its clients. A simulator has none, and may be too busy to notice.
+int Worker::reap() {
+  if (engine_ == Engine::native) {
+    constexpr int patience_ms = 3000;
+    shutdown(fd(), SHUT_WR);
+    pollfd closed = {.fd = fd(), .events = 0};
+    if (!process_status(pid_).stopped()) poll(&closed, 1, patience_ms);
+  }
+  kill(pid_, SIGKILL);
+  int status = 0;
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
+  pid_ = 0;
+  return status;
+}
+
+std::string Worker::name() const {
+  return fmt::format("the {} (pid {})", engine_ == Engine::native ? "daemon" : "simulator", pid_);
+}
+
+void Worker::start(const Settings& point, uint32_t trial_number, int input_fd) {
+  channel_.send({{"request", "run"}, {"point", point}, {"trial", trial_number}},
+                std::span(&input_fd, input_fd < 0 ? 0 : 1));
+}
+
+std::optional<Trial> Worker::take_result() {
+  if (!channel_.read_some()) {
+    const std::string who = name();
+    const int status = reap();
+    if (!WIFSIGNALED(status))
+      throw RunError("{} died with exit status {}", who, WEXITSTATUS(status));
+    throw RunError("{} died of signal {} ({})", who, WTERMSIG(status), strsignal(WTERMSIG(status)));
+  }
+  Json reply;
+  if (!channel_.take_message(reply)) return {};
+  return reply.at("trial").get<Trial>();
+}
+
+void Worker::require_running() const {
+  if (process_status(pid_).state == 'T') throw RunError("{} was stopped by a signal", name());
+}
+
+}  // namespace shmlab

@@ -1,0 +1,37 @@
+// A private daemon or simulator, which dies with this process and never sees the terminal's Ctrl-C.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "config/wire/protocol.hpp"
+
+namespace shmlab {
+
+class Worker {
+ public:
+  explicit Worker(Engine engine);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();  // Returns once the process has gone.
+
+  int fd() const { return channel_.fd(); }
+
+  void start(const Settings& point, uint32_t trial_number, int input_fd);
+  // Call when fd() is readable. Throws if the request was refused or the process has died.
+  std::optional<Trial> take_result();
+  void require_running() const;  // Throws RunError if someone has stopped it.
+
+ private:
+  Worker(Engine engine, std::pair<Descriptor, Descriptor> sockets);
+  int reap();
+  std::string name() const;
+
+  Engine engine_;
+  Channel channel_;
+  pid_t pid_;
+};
+
+}  // namespace shmlab

@@ -1,0 +1,144 @@
+#include "client/harness/run.hpp"
+
+#include <algorithm>
+
+#include "shm/stats/activity.hpp"
+
+namespace shmlab {
+
+ProcNumber RunContext::first_of(std::string_view role) const {
+  const auto found =
+      std::ranges::find_if(slots, [&](const Process& slot) { return slot.role.name == role; });
+  return found == slots.end() ? no_proc : found->number;
+}
+
+Run::Run(const Segment& segment, Settings settings, uintptr_t base, ProcNumber first_slot,
+         const PageInput& input)
+    : segment_(segment),
+      settings_(std::move(settings)),
+      input_(input),
+      seed_(settings_.point_seed()),
+      catalog_(segment.catalog()),
+      layout_(base, segment.settings(), catalog_),
+      phase_(layout_.one<cpu::Atomic<Phase>>("RunPhase")),
+      started_at_(layout_.one<cpu::Observed<Nanoseconds>>("RunStartedAt")),
+      pace_{.ops_limit =
+                settings_.has("ops") ? static_cast<uint64_t>(settings_.integer("ops")) : UINT64_MAX,
+            .think = settings_.has("think") ? settings_.time("think") : 0,
+            .gap_ns = settings_.has("rate") ? second / settings_.number("rate") : 0,
+            .client_count = settings_.count("clients"),
+            .latency = catalog_.histogram("latency_ns"),
+            .started_at = started_at_} {
+  assign_slots(first_slot);
+  workload_ = make_workload({settings_, segment_, layout_, input_, pace_, slots_});
+  const size_t each = settings_.engine() == Engine::checker ? 0 : catalog_.histograms().size();
+  histograms_ = layout_.array<Histogram>("Histograms", each * slots_.size(), Paging::sparse);
+  if (!settings_.has("timeline")) return;
+  constexpr size_t events_in_all = 100'000;  // About 7 MB of JSON.
+  constexpr size_t events_min = 200;
+  const size_t events_each = std::max(events_in_all / processes_.size(), events_min);
+  timelines_ = layout_.array<TimelineEvent>("Timelines", events_each * slots_.size());
+}
+
+size_t Run::bytes_needed(const Segment& segment, const Settings& settings, const PageInput& input) {
+  return Run(segment, settings, 0, segment.procs().first_backend, input).layout().bytes();
+}
+
+void Run::assign_slots(ProcNumber first_slot) {
+  for (const Role& role : settings_.roles()) {
+    for (uint32_t index = 0; index < role.count; ++index) {
+      if (role.kind == RoleKind::background) {
+        background_.push_back({role, index, static_cast<ProcNumber>(1 + background_.size())});
+        continue;
+      }
+      slots_.push_back({role, index, static_cast<ProcNumber>(first_slot + slots_.size())});
+      if (role.kind != RoleKind::idle) processes_.push_back(slots_.back());
+    }
+  }
+}
+
+template <typename T>
+std::span<T> Run::share_of(const Array<T>& all, const Process& process) const {
+  if (process.role.kind == RoleKind::background) return {};
+  const size_t each = all.size() / slots_.size();
+  return {all.begin() + (process.number - slots_.front().number) * each, each};
+}
+
+std::span<Histogram> Run::histograms(const Process& process) const {
+  return share_of(histograms_, process);
+}
+
+std::span<TimelineEvent> Run::timeline(const Process& process) const {
+  return share_of(timelines_, process);
+}
+
+void Run::initialise() const {
+  layout_.initialise_locks();
+  workload_->initialise();
+}
+
+void Run::clear_stats(const Process& process) const {
+  stats(process) = {};
+  stats(process).state.set(ProcState::starting);
+}
+
+bool Run::execute(const Process& process, Host& host, uint64_t seed) const {
+  const bool in_background = process.role.kind == RoleKind::background;
+  // Numbered within the run, so that the same work is drawn whichever slots the run was given.
+  const ProcNumber stream =
+      in_background ? ~process.number : process.number - slots_.front().number;
+  const std::span<Histogram> own_histograms = histograms(process);
+  Client client({.procs = segment_.procs(),
+                 .number = process.number,
+                 .strategies = segment_.settings(),
+                 .seed = Random(seed, stream).next(),
+                 .phase = in_background ? segment_.background_phase() : *phase_,
+                 .host = host,
+                 .histograms = own_histograms.empty() ? nullptr : own_histograms.data(),
+                 .timeline = timeline(process)});
+  ProcState outcome = ProcState::finished;
+  try {
+    if (in_background) {
+      run_background(segment_, client, process);
+    } else {
+      workload_->run(client, process);
+    }
+    ensure(client.stats().held_count.get() == 0, "finished with a lock held");
+  } catch (const Broken& broken) {
+    client.report_violation(broken.kind, broken.what());
+    outcome = ProcState::failed;
+  }
+  client.stats().finished_at.set(cpu::now());
+  client.stats().state.set(outcome);
+  return outcome == ProcState::finished;
+}
+
+void Run::set_phase(Phase phase) const {
+  if (this->phase() == Phase::starting) started_at_->set(cpu::now());
+  phase_->init(phase);
+  phase_->wake(cpu::everyone);
+}
+
+Sample Run::sample(Nanoseconds time) const {
+  Sample sample(catalog_, time);
+  for (const Process& process : processes_) sample.add(stats(process));
+  for (const Process& process : background_) sample.add(stats(process));
+  return sample;
+}
+
+Nanoseconds Run::finished_at() const {
+  Nanoseconds last = 0;
+  for (const Process& process : processes_) last = std::max(last, stats(process).finished_at.get());
+  return last;
+}
+
+void Run::check_at_rest(Violations& violations) const {
+  layout_.check_locks_at_rest(violations);
+  workload_->check_at_rest(violations);
+}
+
+std::string Run::activity(const Process& process) const {
+  return Activity::of(stats(process), catalog_).sentence();
+}
+
+}  // namespace shmlab

@@ -1,0 +1,35 @@
+// What the buffer pool's background processes share. Under the checker none of them sleeps with a
+// time limit, so that every schedule ends and no timeout hides a lost wake-up.
+#pragma once
+
+#include "client/harness/workload.hpp"
+#include "shm/buffers/user.hpp"
+
+namespace shmlab {
+
+// Writes the buffer, whose header the caller has locked in `state`, if it is dirty. A page of
+// the `hints` workload is left to its flushers, who alone know its contents.
+inline bool write_if_dirty(BufferUser& user, BufferId buffer, BufferState state, Writer writer) {
+  if ((state & buffer_state::dirty) == 0 ||
+      relation_of(user.descriptors.tag(buffer)) >= Relation::first_hints) {
+    user.descriptors.unlock(user.client, buffer, state);
+    return false;
+  }
+  user.pin_and_unlock(buffer, state);
+  user.io_times.write = user.pool.background_write_time->get();
+  user.lock(buffer, Mode::shared);
+  user.flush(buffer, writer);
+  user.unlock(buffer);
+  user.unpin(buffer);
+  return true;
+}
+
+// Returns true if the latch was set, or the process is to end. Its work may have reset the latch
+// after the order to end was given, hence the look at that first.
+inline bool rest(Client& client, EventId event, Nanoseconds limit = cpu::forever) {
+  const bool woken = !client.running() || wait_latch(client, event, limit);
+  reset_latch(client);
+  return woken;
+}
+
+}  // namespace shmlab

@@ -1,0 +1,34 @@
+// What the workloads on the buffer pool share: the pool's first contents, and its part in results.
+#pragma once
+
+#include "client/harness/workload.hpp"
+#include "shm/buffers/user.hpp"
+
+namespace shmlab {
+
+class PoolWorkload : public Workload {
+ public:
+  explicit PoolWorkload(const RunContext& context);
+
+  void initialise() override;
+  void summarise(Trial& trial) const override;
+
+ protected:
+  // For `prewarm`: at most as many pages as the pool has buffers.
+  virtual std::vector<Resident> warm_contents() const = 0;
+  // Each client calls this before it starts.
+  void prepare(BufferUser& user, const Process& process) const;
+
+  const Settings& settings_;
+  const BufferPool& pool_;
+  const PageInput& input_;
+  const IoTimes io_times_;
+  const Relation input_relation_;
+
+ private:
+  std::vector<Resident> first_contents() const;
+
+  bool pool_is_shared_;
+};
+
+}  // namespace shmlab

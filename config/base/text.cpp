@@ -1,0 +1,68 @@
+#include "config/base/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace shmlab {
+namespace {
+
+// Edit distance, with a swap of neighbours counted as one slip.
+size_t slips_between(std::string_view a, std::string_view b) {
+  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string join(const std::vector<std::string>& words, std::string_view separator) {
+  std::string text;
+  for (const std::string& word : words) {
+    if (&word != words.data()) text += separator;
+    text += word;
+  }
+  return text;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {
+  constexpr size_t longest_name = 64;  // Bounds the work on absurd input.
+  const std::string typed = lower_case(word.substr(0, longest_name));
+  const std::string* best = nullptr;
+  size_t best_slips = std::max<size_t>(2, typed.size() / 3) + 1;
+  for (const std::string& candidate : candidates) {
+    size_t slips = slips_between(typed, candidate);
+    if (typed.size() >= 3 && candidate.starts_with(typed)) slips = std::min<size_t>(slips, 2);
+    if (slips < best_slips && slips < candidate.size()) {
+      best = &candidate;
+      best_slips = slips;
+    }
+  }
+  return best != nullptr ? "; did you mean '" + *best + "'?" : "";
+}
+
+}  // namespace shmlab

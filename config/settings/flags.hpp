@@ -1,0 +1,29 @@
+// The command line of both programs. Every flag is a setting of the table.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/settings/resolve.hpp"
+
+namespace shmlab {
+
+struct Arguments {
+  std::vector<std::string> words;  // What is not a flag.
+  std::vector<Given> flags;        // In order. Of a repeated flag, only the last is kept.
+  std::string line;                // All of it, quoted for a shell.
+  bool help = false;
+  bool version = false;
+
+  bool has(std::string_view name) const;
+  std::string text(std::string_view name) const;  // Checked and canonical; empty if not given.
+};
+
+// Throws UserError for an unknown flag or a missing value. A bare on/off flag means on.
+Arguments parse_arguments(int argc, const char* const* argv);
+
+// The values of "a,b,c". The name of an existing file is one value, even if it holds a comma.
+std::vector<std::string> split_list(const Setting& setting, std::string_view text);
+
+}  // namespace shmlab

@@ -1,0 +1,24 @@
+// Puts a failed schedule into words.
+#pragma once
+
+#include "daemon/checker/races.hpp"
+#include "daemon/checker/scheduler.hpp"
+
+namespace shmlab::checker {
+
+struct Evidence {
+  const Program& program;
+  const Scheduler& scheduler;
+  Model model;
+  Ending ending;
+  const Race& race;
+  const std::vector<Step>& steps;  // Empty unless a story is wanted.
+};
+
+// For the endings that the checker, not the program, finds wrong.
+Violation describe(const Evidence& evidence);
+
+// One line a step. A long schedule is cut down to the steps around its turning points.
+std::vector<std::string> tell_story(const Evidence& evidence);
+
+}  // namespace shmlab::checker

@@ -1,0 +1,13 @@
+// Why a prediction came out as it did: the `prediction` object of a result.
+#pragma once
+
+#include "daemon/model/computer.hpp"
+#include "daemon/sim/world.hpp"
+
+namespace shmlab::sim {
+
+// The JSON text, for the window since the caches' counts were reset.
+std::string explain(const Machine& machine, const World& world, const Caches& caches,
+                    const TimeSplit& client_time, uint64_t accesses);
+
+}  // namespace shmlab::sim

@@ -1,0 +1,51 @@
+#include "shm/core/shape.hpp"
+
+#include <algorithm>
+
+#include "config/base/text.hpp"
+
+namespace shmlab {
+namespace {
+
+std::string qualified(std::string_view outer, const std::string& inner) {
+  if (outer.empty() || inner.empty()) return std::string(outer) + inner;
+  return std::string(outer) + "." + inner;
+}
+
+}  // namespace
+
+size_t Shape::append(std::string_view name, const Shape& member) {
+  const size_t offset = round_up(bytes, member.align);
+  place(name, offset, member);
+  bytes = offset + member.bytes;
+  align = std::max(align, member.align);
+  return offset;
+}
+
+Shape& Shape::pad_to(size_t multiple) {
+  bytes = round_up(bytes, multiple);
+  align = std::max(align, multiple & (0 - multiple));  // Its largest power-of-two factor.
+  return *this;
+}
+
+void Shape::place(std::string_view name, size_t offset, const Shape& member) {
+  if (member.fields.empty()) fields.push_back({std::string(name), offset, member.bytes});
+  for (const Field& field : member.fields) {
+    fields.push_back({qualified(name, field.name), offset + field.offset, field.bytes});
+  }
+  for (Lock lock : member.locks) {
+    lock.name = qualified(name, lock.name);
+    lock.offset += offset;
+    locks.push_back(std::move(lock));
+  }
+}
+
+std::string_view Shape::take_name(std::string_view& names) {
+  const size_t comma = std::min(names.find(','), names.size());
+  std::string_view name = trim(names.substr(0, comma));
+  names.remove_prefix(std::min(comma + 1, names.size()));
+  if (name.ends_with('_')) name.remove_suffix(1);  // Private members read like any other.
+  return name;
+}
+
+}  // namespace shmlab

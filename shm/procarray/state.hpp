@@ -1,0 +1,102 @@
+// The shared state of every ProcArray strategy, and the steps that they have in common.
+#pragma once
+
+#include "shm/locks/lwlock.hpp"
+#include "shm/procarray/snapshot.hpp"
+
+namespace shmlab {
+
+// Up to PostgreSQL 13 every snapshot reads these, and five of them share a cache line.
+struct PgXact {
+  cpu::Atomic<Xid> xid;
+  cpu::Atomic<Xid> xmin;
+  uint32_t flags_and_subxids;  // Never set here; it gives the record its real size.
+  SHMLAB_FIELDS(xid, xmin)
+};
+static_assert(sizeof(PgXact) == 12);
+
+// What PostgreSQL keeps in PGPROC, on lines of the process's own.
+struct alignas(cpu::apart_bytes) ProcXact {
+  cpu::Atomic<Xid> xmin;          // From 14, in place of PgXact's.
+  cpu::Plain<uint32_t> position;  // In the dense arrays. Changed only under both locks.
+  cpu::Atomic<bool> group_member;
+  cpu::Atomic<ProcNumber> group_next;
+  cpu::Plain<Xid> group_xid;
+  cpu::Observed<Xid> shadow_xid;  // The truth about what is running, for the checker.
+  SHMLAB_FIELDS(xmin, position, group_member, group_next, group_xid)
+};
+
+struct TransamVariables {
+  cpu::Plain<Xid> next_xid;               // Guarded by XidGen.
+  cpu::Plain<Xid> latest_completed;       // Guarded by ProcArray.
+  cpu::Plain<uint64_t> completion_count;  // Guarded by ProcArray.
+  SHMLAB_FIELDS(next_xid, latest_completed, completion_count)
+};
+
+struct ProcArrayState {
+  LwLocks array_lock;
+  LwLocks xid_gen_lock;
+  TransamVariables* variables;
+  cpu::Atomic<ProcNumber>* group_first;
+  cpu::Plain<uint32_t>* member_count;     // Guarded by ProcArray.
+  Array<cpu::Plain<ProcNumber>> members;  // In rising order. Guarded by ProcArray.
+  Array<cpu::Atomic<Xid>> dense_xids;     // By position in `members`.
+  Array<PgXact> pgxacts;                  // By process number.
+  Array<ProcXact> procs;                  // By process number.
+  EventId group_wait;
+  CounterId snapshots_reused;
+  CounterId group_cleared;
+
+  LwLock lock() const { return array_lock[0]; }
+
+  // The rest need the ProcArray lock: shared for the snapshot steps, otherwise exclusive.
+
+  // `moved(from, to)` is called for each member that has to make room, or to close the gap.
+  template <typename Moved>
+  uint32_t insert_member(ProcNumber number, Moved moved) const {
+    uint32_t position = member_count->get();
+    member_count->set(position + 1);
+    for (; position > 0 && members[position - 1].get() > number; --position) {
+      members[position].set(members[position - 1].get());
+      moved(position - 1, position);
+    }
+    members[position].set(number);
+    return position;
+  }
+
+  template <typename Moved>
+  void remove_member(ProcNumber number, Moved moved) const {
+    const uint32_t count = member_count->get() - 1;
+    member_count->set(count);
+    uint32_t position = count;
+    while (members[position].get() != number) --position;
+    for (; position < count; ++position) {
+      members[position].set(members[position + 1].get());
+      moved(position + 1, position);
+    }
+  }
+
+  void begin_snapshot(Snapshot& snapshot) const {
+    snapshot.xmin = snapshot.xmax = xid_after(variables->latest_completed.get());
+    snapshot.running.clear();
+  }
+
+  static void add_to_snapshot(Snapshot& snapshot, Xid xid, bool own) {
+    if (xid == no_xid || !precedes(xid, snapshot.xmax)) return;
+    if (precedes(xid, snapshot.xmin)) snapshot.xmin = xid;
+    if (!own) snapshot.running.push_back(xid);
+  }
+
+  // Relaxed: only its owner sets an xmin, and the lock that it holds publishes it.
+  static void publish_xmin(cpu::Atomic<Xid>& xmin, const Snapshot& snapshot) {
+    if (xmin.load(cpu::relaxed) == no_xid) xmin.store(snapshot.xmin, cpu::relaxed);
+  }
+
+  void note_completed(ProcNumber number, Xid xid) const {
+    ensure(procs[number].shadow_xid.get() == xid, "a transaction was ended twice");
+    procs[number].shadow_xid.set(no_xid);
+    if (precedes(variables->latest_completed.get(), xid)) variables->latest_completed.set(xid);
+  }
+};
+
+}  // namespace shmlab
