@@ -19,7 +19,6 @@ libuv = dependency('libuv')
 numa = dependency('numa')
 libarchive = dependency('libarchive')
 zlib = dependency('zlib')
-cli11 = dependency('CLI11')
 boost_context = dependency('boost', modules: ['context'], include_type: 'system')
 threads = dependency('threads')
 # A sanitizer brings its own heap.
@@ -31,7 +30,9 @@ run_command('ln', '-sfn', meson.project_source_root() / 'config',
 
 subdir('config')
 subdir('shm')
+subdir('client/harness')
 subdir('client/workloads')
+subdir('shm/registry')  # After the workloads, which may add registries.
 
 # The algorithms are compiled twice, once against each implementation of the cpu interface.
 algorithm_deps = [config, strategy_switches]
@@ -50,7 +51,10 @@ simulated = declare_dependency(
 
 subdir('client/native')
 subdir('client/traces')
-subdir('client')
+subdir('client/experiment')
+subdir('client/calibrate')
+subdir('client/report')
+subdir('client/cli')
 subdir('daemon')
 
 shmlab = executable('shmlab', 'client/cli/main.cpp', dependencies: [cli, jemalloc], install: true)

@@ -26,8 +26,8 @@ keeps_to_cpu_interface() {
   calls+='|\bvolatile\b|\bthread_local\b|\b(syscall|clock_gettime|nanosleep|usleep|sched_yield) *\('
   calls+='|\b(backend|native|simulated)::'
   ! grep -rnE --include='*.[ch]pp' --exclude-dir=cpu --exclude=pthread_locks.hpp \
-    -e "#include <($headers)>" \
-    -e "^([^/]|/[^/])*($calls)" -e '^ *# *if' shm client/harness client/workloads
+    -e "#include <($headers)>" -e "^([^/]|/[^/])*($calls)" -e '^ *# *if' \
+    shm client/harness client/workloads
 }
 
 lint_report_script() (
@@ -50,6 +50,8 @@ matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
 
 status=0
 keeps_to_cpu_interface || { echo "These lines go round the cpu interface." >&2 && status=1; }
+matching '^(client|config|daemon|shm)/.*\.[ch]pp$' | sed '\|^config/precompiled/|d' |
+  xargs -r tests/layers.sh docs/architecture.md || status=1
 matching '\.[ch]pp$' | xargs -r clang-format-16 --dry-run --Werror || status=1
 matching '\.sh$|\.bash$|^dev$|^\.ci/run$' | xargs -r shellcheck || status=1
 [[ -z $(matching '\.[jt]s$') ]] || lint_report_script || status=1

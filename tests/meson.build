@@ -39,6 +39,7 @@ e2e_sources = files(
   'e2e/locks_test.cpp',
   'e2e/model_test.cpp',
   'e2e/notify_test.cpp',
+  'e2e/saved_test.cpp',
   'e2e/simulator_test.cpp',
   'e2e/watching_test.cpp',
   'e2e/traces_test.cpp',
@@ -81,6 +82,6 @@ accuracy = declare_dependency(
 suites = {
   'unit-tests': {'sources': unit_sources, 'dependencies': [cli, daemon], 'options': unoptimised},
   'sim-tests': {'sources': sim_sources, 'dependencies': [accuracy], 'options': unoptimised},
-  'e2e-tests': {'sources': e2e_sources, 'dependencies': [], 'options': unoptimised},
+  'e2e-tests': {'sources': e2e_sources, 'dependencies': [native], 'options': unoptimised},
   'benchmarks': {'sources': bench_sources, 'dependencies': [native_link], 'options': []},
 }

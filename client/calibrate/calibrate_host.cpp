@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "client/calibrate/calibrate.hpp"
-#include "client/cli/output.hpp"
 #include "client/native/host_files.hpp"
 #include "client/native/pinning.hpp"
 #include "config/base/descriptor.hpp"

@@ -9,9 +9,10 @@ namespace shmlab {
 
 int calibrate_command(const Arguments& arguments) {
   std::optional<OutputFile> file;
-  if (arguments.has("output")) file.emplace(arguments.text("output"));
-  Machine machine =
-      arguments.has("latency") ? machine_from_latencies(arguments.text("latency")) : measure_host();
+  if (arguments.has(setting::output)) file.emplace(arguments.text(setting::output));
+  Machine machine = arguments.has(setting::latency)
+                        ? machine_from_latencies(arguments.text(setting::latency))
+                        : measure_host();
   machine.basis = "calibrated";
   validate(machine);
   const std::string text = to_toml(machine);

@@ -13,8 +13,7 @@ namespace {
 
 Document help_for(const Command& command, const std::vector<std::string>& operands) {
   Document help;
-  help.preformatted(fmt::format("usage: shmlab {} {}", command.name,
-                                trim(std::string(command.operands) + " [FLAGS]")));
+  help.preformatted(fmt::format("usage: shmlab {} [FLAGS]", command.usage()));
   help.paragraph(std::string(command.summary));
   const WorkloadSpec* workload = operands.empty() ? nullptr : lookup_workload(operands.front());
   add_flag_help(help, [&](const Setting& setting) { return command.takes(setting, workload); });
@@ -32,34 +31,39 @@ const Command& command_named(const std::string& name) {
 }
 
 void check_usage(const Command& command, const Arguments& arguments) {
-  const std::string_view operands = command.operands;
-  if (arguments.words.empty() && !operands.empty() && !operands.starts_with('[')) {
+  const Operands operands = command.operands;
+  if (arguments.words.empty() && (operands == Operands::what || operands == Operands::files)) {
     throw UserError(
         "{} needs {}", command.name,
-        command.takes_settings() ? "a workload, a study or a file; see 'shmlab list'" : operands);
+        command.takes_settings() ? "a workload, a study or a file; see 'shmlab list'" : "FILE...");
   }
-  const size_t most = operands.empty() ? 0 : 1;
-  if (arguments.words.size() > most && !operands.ends_with("...")) {
+  const size_t most = operands == Operands::none ? 0 : 1;
+  if (arguments.words.size() > most && operands != Operands::files) {
     throw UserError("unexpected word '{}'{}", arguments.words[most],
                     command.takes_settings() ? "; a list has commas and no spaces" : "");
   }
   for (const Given& flag : arguments.flags) {
-    const bool is_setting = setting_named(flag.name).scope != Scope::command;
-    if (is_setting && command.takes_settings()) continue;
-    if (std::ranges::count(command.flags, flag.name) == 0) {
+    const Setting& setting = setting_named(flag.name);
+    if (setting.scope != Scope::command && command.takes_settings()) continue;
+    if (!is_among(command.flags, setting)) {
       throw UserError("--{} has no effect on '{}'", flag.name, command.name);
     }
-    arguments.text(flag.name);
+    arguments.text(setting);
   }
 }
 
 }  // namespace
 
 bool Command::takes(const Setting& setting, const WorkloadSpec* workload) const {
-  if (setting.scope == Scope::command) return std::ranges::count(flags, setting.name) != 0;
+  if (setting.scope == Scope::command) return is_among(flags, setting);
   if (!takes_settings() || workload == nullptr) return takes_settings();
-  const Names own = settings_of(*workload, run == check_command ? Engine::checker : Engine::native);
-  return std::ranges::count(own, setting.name) != 0;
+  return is_among(settings_of(*workload, run == check_command ? Engine::checker : Engine::native),
+                  setting);
+}
+
+std::string Command::usage() const {
+  constexpr std::array spellings = {"", " WHAT", " [TOPIC]", " FILE..."};
+  return std::string(name) + spellings.at(static_cast<size_t>(operands));
 }
 
 Document overview() {
@@ -69,8 +73,7 @@ Document overview() {
   help.preformatted("usage: shmlab COMMAND [WHAT] [--SETTING VALUE[,VALUE...]]...");
   Table table = {{{"", Column::key}, {"", Column::text}}};
   for (const Command& command : commands()) {
-    table.rows.push_back(
-        {fmt::format("{} {}", command.name, command.operands), std::string(command.summary)});
+    table.rows.push_back({command.usage(), std::string(command.summary)});
   }
   help.table(std::move(table));
   help.paragraph("WHAT is a workload (" + join(workload_names()) +
@@ -87,25 +90,26 @@ Document overview() {
 }
 
 const std::vector<Command>& commands() {
-  static const Names shown = {"format", "output", "rank", "columns"};
+  using namespace setting;
+  using enum Operands;
   // clang-format off
   static const std::vector<Command> list = {
-      {"run", "WHAT", "measure one configuration and show where the time went", run_command, shown + Names{"shard", "timeline"}},
-      {"compare", "WHAT", "measure every combination of the lists, and rank them", run_command, shown + Names{"shard"}},
-      {"check", "WHAT", "explore schedules for a violation", check_command, {"format", "output", "shard"}},
-      {"attach", "WHAT", "run clients against a running daemon", attach_command, shown + Names{"socket", "timeline"}},
-      {"status", "", "show what a running daemon is doing", status_command, {"format", "socket"}},
-      {"top", "", "watch a running daemon; q leaves", top_command, {"socket"}},
-      {"stop", "", "stop a running daemon and its clients", stop_command, {"socket"}},
-      {"report", "FILE...", "join saved results and show them again", report_command, shown + Names{"baseline"}},
-      {"calibrate", "", "measure this host and write a machine file for the model", calibrate_command, {"latency", "output"}},
-      {"list", "[TOPIC]", "list workloads, studies, machines, settings or strategies", list_command, {"format"}},
+      {"run", what, "measure one configuration and show where the time went", run_command, {&format, &output, &rank, &columns, &shard, &timeline}},
+      {"compare", what, "measure every combination of the lists, and rank them", run_command, {&format, &output, &rank, &columns, &shard}},
+      {"check", what, "explore schedules for a violation", check_command, {&format, &output, &shard}},
+      {"attach", what, "run clients against a running daemon", attach_command, {&format, &output, &rank, &columns, &socket, &timeline}},
+      {"status", none, "show what a running daemon is doing", status_command, {&format, &socket}},
+      {"top", none, "watch a running daemon; q leaves", top_command, {&socket}},
+      {"stop", none, "stop a running daemon and its clients", stop_command, {&socket}},
+      {"report", files, "join saved results and show them again", report_command, {&format, &output, &rank, &columns, &baseline}},
+      {"calibrate", none, "measure this host and write a machine file for the model", calibrate_command, {&latency, &output}},
+      {"list", topic, "list workloads, studies, machines, settings or strategies", list_command, {&format}},
   };
   // clang-format on
   return list;
 }
 
-int run_command_line(int argc, const char* const* argv) {
+int run_command_line(int argc, char* const* argv) {
   // The shells' completions and the build call these two.
   const std::string_view service = argc > 2 ? argv[1] : "";
   if (service == "--complete") return print(completions({argv + 2, argv + argc})), 0;

@@ -1,22 +1,32 @@
 // The commands of shmlab. Help, completions and manual pages read this list.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "client/report/document.hpp"
+#include "config/settings/command_settings.hpp"
 #include "config/settings/flags.hpp"
 
 namespace shmlab {
 
+enum class Operands : uint8_t {
+  none,
+  what,   // A workload, a study or a scenario file, and then any settings.
+  topic,  // At most one.
+  files,  // At least one.
+};
+
 struct Command {
   std::string_view name;
-  std::string_view operands;  // "WHAT", "[TOPIC]" or "FILE..."; this also fixes how many it takes.
+  Operands operands;
   std::string_view summary;
   int (*run)(const Arguments&);  // Gives the exit status. The words start with the operands.
-  Names flags = {};              // Those of Scope::command that it takes.
+  SettingList flags = {};        // Those of Scope::command that it takes.
 
-  bool takes_settings() const { return operands == "WHAT"; }
+  bool takes_settings() const { return operands == Operands::what; }
+  std::string usage() const;  // "run WHAT"
   // Given a workload, it takes only the settings that affect that one.
   bool takes(const Setting& setting, const WorkloadSpec* workload = nullptr) const;
 };
@@ -26,12 +36,24 @@ Document overview();  // What `shmlab --help` says.
 
 // The lines of `shmlab list TOPIC`. Those of the topic "" are the topics.
 struct Entry {
+  struct OfSetting {
+    std::string values;
+    std::optional<std::string> fallback;
+  };
+  struct OfStrategy {
+    std::vector<std::string> engines;
+    bool correct;
+    bool is_default;
+  };
+
   std::string name;
   std::string summary;
+  std::optional<OfSetting> setting = {};
+  std::optional<OfStrategy> strategy = {};
 };
 std::vector<Entry> entries_of(const std::string& topic);
 
-int run_command_line(int argc, const char* const* argv);
+int run_command_line(int argc, char* const* argv);
 
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);

@@ -1,11 +1,11 @@
 // The commands that end in a result: run, compare, check, attach and report.
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "client/cli/commands.hpp"
 #include "client/cli/output.hpp"
-#include "client/experiment/result.hpp"
-#include "client/experiment/saved.hpp"
+#include "client/experiment/assemble.hpp"
+#include "client/experiment/baseline.hpp"
+#include "client/experiment/joining.hpp"
 #include "client/experiment/verdicts.hpp"
 #include "client/native/daemon_link.hpp"
 #include "client/report/formats.hpp"
@@ -19,46 +19,46 @@ namespace {
 class Presenter {
  public:
   explicit Presenter(const Arguments& arguments)
-      : arguments_(arguments), format_(format_named(arguments.text("format"))) {
-    if (!arguments.has("output")) return;
-    file_format_ = &format_of_file(arguments.text("output"));
-    file_.emplace(arguments.text("output"));
+      : arguments_(arguments), format_(format_named(arguments.text(setting::format))) {
+    if (!arguments.has(setting::output)) return;
+    file_format_ = &format_of_file(arguments.text(setting::output));
+    file_.emplace(arguments.text(setting::output));
   }
 
   void protect_input(const std::string& path) const {
-    for (const char* flag : {"output", "timeline"}) {
+    for (const Setting* flag : {&setting::output, &setting::timeline}) {
       std::error_code ignored;
-      if (std::filesystem::equivalent(path, arguments_.text(flag), ignored)) {
-        throw UserError("--{} would overwrite the input file {}", flag, path);
+      if (std::filesystem::equivalent(path, arguments_.text(*flag), ignored)) {
+        throw UserError("--{} would overwrite the input file {}", flag->name, path);
       }
     }
   }
 
   // Which metrics there are is known only once a workload has run. So a wrong name is refused after
   // the result has been shown and saved, and costs nothing.
-  void apply_choices(Json& result) {
-    for (Json& experiment : result["experiments"]) {
-      if (arguments_.has("rank")) experiment["rank"] = arguments_.text("rank");
-      if (arguments_.has("columns")) {
-        experiment["columns"] = split_list(setting_named("columns"), arguments_.text("columns"));
-      }
+  void apply_choices(Result& result) {
+    if (result.experiments.empty() &&
+        (arguments_.has(setting::rank) || arguments_.has(setting::columns))) {
+      result.experiments.emplace_back();
+      for (Point& point : result.points) point.experiment = 0;
     }
-    for (Json& experiment : result["experiments"]) {
-      if (experiment.contains("rank") && !is_known(result, "rank", experiment["rank"])) {
-        experiment.erase("rank");
-      }
-      if (!arguments_.has("columns")) continue;
-      for (const Json& name : experiment["columns"]) is_known(result, "columns", name);
+    for (ExperimentInfo& experiment : result.experiments) {
+      if (arguments_.has(setting::rank)) experiment.rank = arguments_.text(setting::rank);
+      if (!experiment.rank.empty() && !is_known(result, setting::rank, experiment.rank))
+        experiment.rank.clear();
+      if (!arguments_.has(setting::columns)) continue;
+      experiment.columns = split_list(setting::columns, arguments_.text(setting::columns));
+      for (const std::string& name : experiment.columns) is_known(result, setting::columns, name);
     }
   }
 
   // Gives the exit status. Neither destination is given up because the other has failed.
-  int present(Json& result) const {
+  int present(Result& result) const {
     add_verdicts(result);
     const std::string shown = format_.render(result, wants_colour());
     std::exception_ptr failure;
     try {
-      const bool worth_saving = !result["points"].empty() || !result.contains("warnings");
+      const bool worth_saving = !result.points.empty() || result.warnings.empty();
       if (file_ && worth_saving) file_->save(file_format_->render(result, false));
     } catch (const RunError&) {
       failure = std::current_exception();
@@ -71,28 +71,26 @@ class Presenter {
   }
 
  private:
-  bool is_known(const Json& result, std::string_view flag, const std::string& name) {
-    const Metric metric(name);
-    const Json* sound = nullptr;
-    for (const Json& point : result.at("points")) {
-      if (metric.of(point)) return true;
-      if (!has_failed(point) && point.at("engine") != "checker") sound = &point;
+  bool is_known(const Result& result, const Setting& flag, const std::string& name) {
+    const Point* sound = nullptr;
+    for (const Point& point : result.points) {
+      if (Quantity(name, result, point).of(point)) return true;
+      if (!point.failed() && point.engine != Engine::checker) sound = &point;
     }
     if (sound == nullptr) return true;
-    const std::vector<std::string> names = Metric::names_in(*sound);
-    complaint_ = fmt::format("{}: no point has the metric '{}'{} (metrics: {})", flag, name,
+    const std::vector<std::string> names = Quantity::names_in(*sound);
+    complaint_ = fmt::format("{}: no point has the metric '{}'{} (metrics: {})", flag.name, name,
                              suggestion(name, names), join(names));
     return false;
   }
 
-  int report_failures(const Json& result) const {
+  int report_failures(const Result& result) const {
     int status = 0;
-    for (const Json& point : result.at("points")) {
-      if (!has_failed(point) || point.contains("wrong")) continue;
-      const Json& first = point.at("violations").front();
-      if (status == 0 && (format_.name != "table" || isatty(STDOUT_FILENO) == 0)) {
-        const std::string line =
-            fmt::format("{}: {}", text_of(first.at("kind")), text_of(first.at("message")));
+    for (const Point& point : result.points) {
+      if (!point.failed() || point.wrong) continue;
+      const Violation& first = point.violations.front();
+      if (status == 0 && (&format_ != &format_named("") || isatty(STDOUT_FILENO) == 0)) {
+        const std::string line = first.kind + ": " + first.message;
         std::fputs(("shmlab: " + printable(line) + "\n").c_str(), stderr);
       }
       status = 1;
@@ -113,9 +111,9 @@ class TimelineTrial {
   TimelineTrial(const std::string& path, const std::vector<PlannedPoint>& plan)
       : file_(path), point_(plan.front()) {
     if (plan.size() != 1) throw UserError("--timeline needs one point, not {}", plan.size());
-    point_.settings.set("timeline", path);
-    point_.settings.set("repeat", "1");
-    point_.baseline = plan.size();  // A group of its own.
+    point_.settings.set(setting::timeline, path);
+    point_.settings.set(setting::repeat, "1");
+    point_.group.baseline = plan.size();  // A group of its own.
   }
 
   Measured task() const { return {&point_, 0}; }
@@ -123,8 +121,7 @@ class TimelineTrial {
   void save(const Measured& done) const {
     if (done.trials.empty()) return;
     const Trial& trial = done.trials.front();
-    const auto found = trial.extra.find("timeline");
-    if (found != trial.extra.end()) file_.save(found->second);
+    if (!trial.timeline.empty()) file_.save(trial.timeline);
     if (trial.violations.empty()) return;
     throw RunError("the timeline's trial failed: {}", trial.violations.front().message);
   }
@@ -137,18 +134,18 @@ class TimelineTrial {
 int run_scenario(const Arguments& arguments, const Scenario& scenario, bool checking,
                  const Resolver& resolver, Channel* daemon) {
   const std::vector<PlannedPoint> plan = plan_points(scenario, arguments.flags, checking, resolver);
-  const Shard shard = Shard::parse(arguments.text("shard"));
+  const Shard shard = Shard::parse(arguments.text(setting::shard));
   Presenter presenter(arguments);
   std::vector<Measured> measured;
   for (const size_t position : shard.share_of(plan)) {
     measured.push_back({&plan[position], position});
-    for (const auto& [name, value] : plan[position].settings.values()) {
-      if (setting_named(name).type == Type::file) presenter.protect_input(value.text);
+    for (const auto& [setting, value] : plan[position].settings.values()) {
+      if (setting->type == Type::file) presenter.protect_input(value.text);
     }
   }
   std::optional<TimelineTrial> timeline;
-  if (arguments.has("timeline")) {
-    measured.push_back(timeline.emplace(arguments.text("timeline"), plan).task());
+  if (arguments.has(setting::timeline)) {
+    measured.push_back(timeline.emplace(arguments.text(setting::timeline), plan).task());
   }
   const bool finished = measure(measured, daemon);
   const Measured timeline_trial = timeline ? std::move(measured.back()) : Measured{};
@@ -159,10 +156,10 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
   const std::string refusal = first_refused == measured.end() ? "" : first_refused->refusal;
   if (!refusal.empty() && std::ranges::all_of(measured, refused)) throw UserError("{}", refusal);
   const size_t planned = measured.size();
-  Json result = make_result(scenario, plan, std::move(measured), shard, arguments.line);
+  Result result = make_result(scenario, plan, std::move(measured), shard, arguments.line);
   if (!finished) {
-    const size_t count = result["points"].size();
-    result["warnings"].push_back(
+    const size_t count = result.points.size();
+    result.warnings.push_back(
         fmt::format("interrupted, with results for {} of {} points", count, planned));
   }
   presenter.apply_choices(result);
@@ -186,7 +183,7 @@ int check_command(const Arguments& arguments) { return run_privately(arguments, 
 
 int attach_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.words.front());
-  Channel daemon = connect_to_daemon(arguments.text("socket"));
+  Channel daemon = connect_to_daemon(arguments.text(setting::socket));
   const Settings segment = daemon_settings(daemon);
   const auto resolver = [&](const WorkloadSpec& workload, const std::vector<Given>& given) {
     return resolve_attached(workload, given, segment);
@@ -196,19 +193,14 @@ int attach_command(const Arguments& arguments) {
 
 int report_command(const Arguments& arguments) {
   Presenter presenter(arguments);
-  try {
-    Json result = load_results(arguments.words);
-    presenter.apply_choices(result);
-    if (const std::string old = arguments.text("baseline"); !old.empty()) {
-      compare_with_baseline(result, load_results({old}), old);
-    }
-    const bool regressed = result.contains("baseline") && result["baseline"]["regressions"] != 0;
-    const int status = presenter.present(result);
-    return regressed || result.contains("missing_shards") ? 1 : status;
-  } catch (const Json::exception& error) {
-    throw UserError("{}: a field is missing or of the wrong type: {}", join(arguments.words),
-                    error.what());
+  Result result = join_results(arguments.words);
+  presenter.apply_choices(result);
+  if (const std::string old = arguments.text(setting::baseline); !old.empty()) {
+    compare_with_baseline(result, join_results({old}), old);
   }
+  const bool regressed = result.baseline && result.baseline->regressions > 0;
+  const int status = presenter.present(result);
+  return regressed || !result.missing_shards.empty() ? 1 : status;
 }
 
 }  // namespace shmlab

@@ -1,9 +1,10 @@
 // The list command.
-#include <nlohmann/json.hpp>
+
+#include <utility>
 
 #include "client/cli/commands.hpp"
 #include "client/cli/output.hpp"
-#include "client/report/formats.hpp"
+#include "client/report/csv_table.hpp"
 #include "client/report/html/page.hpp"
 #include "client/report/reference.hpp"
 #include "config/base/errors.hpp"
@@ -16,10 +17,10 @@
 namespace shmlab {
 namespace {
 
-using Entries = std::vector<Json>;  // Each has at least `name` and `summary`.
+using Entries = std::vector<Entry>;
 
-Json entry(std::string_view name, std::string_view summary) {
-  return {{"name", name}, {"summary", summary}};
+Entry entry(std::string_view name, std::string_view summary) {
+  return {std::string(name), std::string(summary)};
 }
 
 Entries workloads() {
@@ -39,44 +40,35 @@ Entries data_files(std::string_view kind, std::string_view summary_key) {
   return entries;
 }
 
-Entries settings(const Names& names) {
+Entries settings(const SettingList& list) {
   Entries entries;
-  for (const std::string_view name : names) {
-    const Setting& setting = setting_named(name);
-    entries.push_back(entry(name, setting.help));
-    entries.back().update(
-        {{"values", values_taken(setting)},
-         {"default", setting.fallback.empty() ? Json() : Json(setting.fallback)}});
+  for (const Setting* setting : list) {
+    Entry::OfSetting details = {values_taken(*setting)};
+    if (!setting->fallback.empty()) details.fallback = setting->fallback;
+    entries.emplace_back(entry(setting->name, setting->help)).setting = details;
   }
   return entries;
-}
-
-Entries all_settings() {
-  const std::vector<std::string> names = setting_names();
-  return settings({names.begin(), names.end()});
 }
 
 Entries strategies(const Setting& setting) {
   Entries entries;
   for (const Strategy& strategy : strategies_of(setting.name)) {
-    entries.push_back(entry(strategy.name, strategy.summary));
-    entries.back().update(
-        {{"engines", strategy.native_only ? Json::array({"native"})
-                                          : Json::array({"native", "model", "checker"})},
-         {"correct", strategy.correct},
-         {"default", strategy.name == setting.fallback}});
+    std::vector<std::string> engines(engine_names.begin(), engine_names.end());
+    if (strategy.native_only) engines = {std::string(name_of(Engine::native))};
+    entries.emplace_back(entry(strategy.name, strategy.summary)).strategy = {
+        engines, strategy.correct, strategy.name == setting.fallback};
   }
   return entries;
 }
 
 Entries releases() {
   Entries entries;
-  ReleaseSettings before;
-  for (const std::string& release : release_names()) {
+  Settings::Values before;
+  for (const std::string& release : choices_of(setting::postgres)) {
     std::vector<std::string> changes;
-    for (const auto& [name, text] : release_settings(release)) {
-      if (std::exchange(before[name], text) != text)
-        changes.push_back(fmt::format("{}={}", name, text));
+    for (const auto& [setting, value] : release_settings(release)) {
+      if (std::exchange(before[setting], value) != value)
+        changes.push_back(fmt::format("{}={}", setting->name, value.text));
     }
     entries.push_back(entry(release, changes.empty() ? "as the one before" : join(changes, " ")));
   }
@@ -94,7 +86,7 @@ std::vector<Topic> topics() {
       {"workloads", "what the clients can do", workloads},
       {"studies", "built-in scenarios", [] { return data_files("studies", "title"); }},
       {"machines", "presets for the model", [] { return data_files("machines", "summary"); }},
-      {"settings", "every flag, with its limits", all_settings},
+      {"settings", "every flag, with its limits", [] { return settings(all_settings()); }},
       {"postgres", "what each release changed", releases}};
   for (const std::string& name : setting_names()) {
     const Setting& setting = setting_named(name);
@@ -105,7 +97,56 @@ std::vector<Topic> topics() {
   return list;
 }
 
-Entries entries_on(const std::string& word) {
+Table table_of(const std::string& heading, const Entries& entries) {
+  Table table = {{{heading, Column::key}, {"summary", Column::text}}};
+  for (auto [name, summary, setting, strategy] : entries) {
+    if (strategy && !strategy->correct) name += " (wrong)";
+    if (strategy && strategy->is_default) name += " (default)";
+    if (strategy && strategy->engines.size() == 1) summary += " (native only)";
+    if (setting)
+      summary += fmt::format(" [{}{}]", setting->values,
+                             setting->fallback ? "; default " + *setting->fallback : "");
+    table.rows.push_back({name, summary});
+  }
+  return table;
+}
+
+std::vector<CsvRecord> records_of(const Entries& entries) {
+  std::vector<CsvRecord> records;
+  for (const auto& [name, summary, setting, strategy] : entries) {
+    CsvRecord& record = records.emplace_back();
+    record.set("name", name);
+    record.set("summary", summary);
+    if (setting) {
+      record.set("values", setting->values);
+      record.set("default", setting->fallback.value_or(""));
+    }
+    if (strategy) {
+      record.set("engines", "[\"" + join(strategy->engines, "\",\"") + "\"]");
+      record.set_flag("correct", strategy->correct);
+      record.set_flag("default", strategy->is_default);
+    }
+  }
+  return records;
+}
+
+}  // namespace
+
+static void transfer(Node& node, Entry& entry) {
+  node.field("name", entry.name);
+  node.field("summary", entry.summary);
+  if (entry.setting) {
+    node.field("values", entry.setting->values);
+    node.field("default", entry.setting->fallback);
+  }
+  if (entry.strategy) {
+    node.field("engines", entry.strategy->engines);
+    node.field("correct", entry.strategy->correct);
+    node.field("default", entry.strategy->is_default);
+  }
+}
+
+Entries entries_of(const std::string& word) {
   const std::vector<Topic> all = topics();
   Entries index;
   for (const Topic& topic : all) {
@@ -113,52 +154,23 @@ Entries entries_on(const std::string& word) {
     index.push_back(entry(topic.name, topic.summary));
   }
   if (word.empty()) return index;
-  if (const WorkloadSpec* workload = lookup_workload(word)) {
+  if (const WorkloadSpec* workload = lookup_workload(word))
     return settings(settings_of(*workload, Engine::native));
-  }
-  if (lookup_setting(word) != nullptr) return settings({word});
+  if (const Setting* setting = lookup_setting(word)) return settings({setting});
   throw UserError("unknown topic '{}'{} (topics: {})", word, suggestion(word, names_of(all)),
                   join(names_of(all)));
 }
 
-Table table_of(const std::string& heading, const Entries& entries) {
-  Table table = {{{heading, Column::key}, {"summary", Column::text}}};
-  for (const Json& each : entries) {
-    std::string name = each.at("name");
-    std::string summary = each.at("summary");
-    const Json fallback = each.value("default", Json());
-    if (!each.value("correct", true)) name += " (wrong)";
-    if (fallback == true) name += " (default)";
-    if (each.contains("engines") && each.at("engines").size() == 1) summary += " (native only)";
-    if (each.contains("values")) {
-      summary +=
-          fmt::format(" [{}{}]", each.value("values", ""),
-                      fallback.is_string() ? "; default " + fallback.get<std::string>() : "");
-    }
-    table.rows.push_back({name, summary});
-  }
-  return table;
-}
-
-}  // namespace
-
-std::vector<Entry> entries_of(const std::string& topic) {
-  std::vector<Entry> entries;
-  for (const Json& each : entries_on(topic))
-    entries.push_back({each.at("name"), each.at("summary")});
-  return entries;
-}
-
 int list_command(const Arguments& arguments) {
   const std::string topic = arguments.words.empty() ? "" : lower_case(arguments.words.front());
-  const std::string format = arguments.text("format");
-  const Entries entries = entries_on(topic);
+  const std::string format = arguments.text(setting::format);
+  const Entries entries = entries_of(topic);
   if (format == "json") return print(as_json(entries)), 0;
-  if (format == "csv") return print(as_csv(entries)), 0;
+  if (format == "csv") return print(as_csv(records_of(entries))), 0;
   Document document;
   if (topic.empty()) {
     document.table(table_of("workload", workloads()));
-    document.table(table_of("study", entries_on("studies")));
+    document.table(table_of("study", entries_of("studies")));
   }
   document.table(table_of(topic.empty() ? "shmlab list ..." : topic, entries));
   if (format == "html") return print(as_html(document, "shmlab list " + topic)), 0;

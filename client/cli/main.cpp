@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "client/cli/commands.hpp"
-#include "config/wire/protocol.hpp"
+#include "config/base/errors.hpp"
 
 int main(int argc, char** argv) {
   // A closed pipe or a limit on file size is then reported like any other failed write.

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "client/report/document.hpp"
 #include "config/base/descriptor.hpp"
 
 namespace shmlab {
@@ -44,10 +43,6 @@ struct TempFile {
 }  // namespace
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
-
-void warn(std::string_view text) {
-  std::fputs(("shmlab: warning: " + printable(text) + "\n").c_str(), stderr);
-}
 
 bool wants_colour() {
   const auto variable = [](const char* name) {

@@ -7,7 +7,6 @@
 namespace shmlab {
 
 void print(std::string_view text);  // To standard output.
-void warn(std::string_view text);   // One line, to standard error.
 bool wants_colour();
 
 // Replaces its file in one step, so that a reader sees all of the old or all of the new.

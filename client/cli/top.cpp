@@ -5,7 +5,6 @@
 #include <termios.h>
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "client/cli/commands.hpp"
@@ -39,7 +38,7 @@ class Screen {
 
   int keyboard() const { return has_keyboard_ ? STDIN_FILENO : -1; }
 
-  static void draw(const Json& before, const Json& now) {
+  static void draw(const DaemonStatus& before, const DaemonStatus& now) {
     winsize size = {};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     const size_t height = size.ws_row > 0 ? size.ws_row : 24;
@@ -66,7 +65,7 @@ Descriptor watch_signals() {
 }
 
 // Gives the exit status, or nothing if the daemon has exited.
-std::optional<int> watch(Channel& daemon, Json before, Json now) {
+std::optional<int> watch(Channel& daemon, DaemonStatus before, DaemonStatus now) {
   const Descriptor signals = watch_signals();
   const Screen screen;
   while (true) {
@@ -89,10 +88,10 @@ std::optional<int> watch(Channel& daemon, Json before, Json now) {
 }  // namespace
 
 int top_command(const Arguments& arguments) {
-  Channel daemon = connect_to_daemon(arguments.text("socket"));
-  Json before = daemon_status(daemon);
+  Channel daemon = connect_to_daemon(arguments.text(setting::socket));
+  DaemonStatus before = daemon_status(daemon);
   poll(nullptr, 0, first_frame_ms);
-  Json now = daemon_status(daemon);
+  DaemonStatus now = daemon_status(daemon);
   if (isatty(STDOUT_FILENO) == 0) {
     constexpr size_t process_rows_max = 200;
     print(as_text(describe_activity(before, now, process_rows_max)));

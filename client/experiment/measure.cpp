@@ -11,6 +11,7 @@
 
 #include "client/experiment/progress.hpp"
 #include "client/experiment/worker.hpp"
+#include "client/harness/input_settings.hpp"
 #include "client/native/daemon_link.hpp"
 #include "client/native/host_files.hpp"
 #include "client/traces/load.hpp"
@@ -33,8 +34,13 @@ void catch_interrupts() {
   std::signal(SIGCHLD, SIG_DFL);
 }
 
-size_t repeats_of(const Settings& settings) {
-  return settings.has("repeat") ? settings.count("repeat") : 1;
+size_t repeats_of(const Settings& settings) { return settings.value_or(setting::repeat, 1); }
+
+PageSources page_sources_of(const Settings& settings) {
+  return {.trace = settings.value_or(setting::trace, ""),
+          .column = settings.value_or(setting::trace_column, ""),
+          .format = settings.value_or(setting::trace_format, ""),
+          .preload = settings.value_or(setting::preload, "")};
 }
 
 struct Task {
@@ -59,7 +65,7 @@ class Session {
     // The points of a group run next to each other, and every other round runs backwards, so that
     // drift falls on all alike.
     std::ranges::stable_sort(round, {},
-                             [](const Task& task) { return task.point->planned->baseline; });
+                             [](const Task& task) { return task.point->planned->group.baseline; });
     while (!round.empty()) {
       for (Task& task : round) {
         (task.settings().engine() == Engine::native ? native_ : simulated_).push_back(task);
@@ -97,13 +103,10 @@ class Session {
   };
 
   const PageInputFile& input_of(const Settings& settings) {
-    std::vector<std::string> key;
-    for (const char* name : {"trace", "trace-column", "trace-format", "preload"}) {
-      key.push_back(settings.has(name) ? settings.text(name) : "");
-    }
-    const auto found = inputs_.find(key);
+    const PageSources sources = page_sources_of(settings);
+    const auto found = inputs_.find(sources);
     if (found != inputs_.end()) return found->second;
-    return inputs_.emplace(key, load_page_input(settings)).first->second;
+    return inputs_.emplace(sources, load_page_input(sources)).first->second;
   }
 
   std::optional<Task> next(std::deque<Task>& queue) {
@@ -124,9 +127,9 @@ class Session {
       return true;
     } catch (const UserError& error) {
       task.point->refusal = error.what();
-      record(task, {.violations = {{"error", error.what()}}});
+      record(task, {.violations = {{Violation::could_not_run, error.what()}}});
     } catch (const RunError& error) {
-      record(task, {.violations = {{"error", error.what()}}});
+      record(task, {.violations = {{Violation::could_not_run, error.what()}}});
     }
     return false;
   }
@@ -194,7 +197,7 @@ class Session {
     }
   }
 
-  std::map<std::vector<std::string>, PageInputFile> inputs_;
+  std::map<PageSources, PageInputFile> inputs_;
   std::deque<Task> native_;
   std::deque<Task> simulated_;
   size_t rerun_budget_;

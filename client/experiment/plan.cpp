@@ -21,8 +21,10 @@ void override_with(Axes& axes, const Axis& axis) {
 }
 
 bool takes(const WorkloadSpec& workload, Engine engine, std::string_view name) {
-  return std::ranges::count(settings_of(workload, engine), name) != 0;
+  return is_among(settings_of(workload, engine), setting_named(name));
 }
+
+bool chooses_engine(const Axis& axis) { return axis.name == setting::machine.name; }
 
 // The checker needs tiny sizes, so of an experiment it keeps only what chooses the code to run.
 bool kept_for_checking(const Axis& axis, const WorkloadSpec& workload) {
@@ -35,12 +37,6 @@ bool is_native_only(const Given& entry) {
   return std::ranges::any_of(all_strategies(), [&](const Strategy& strategy) {
     return strategy.native_only && strategy.setting == entry.name && strategy.name == entry.text;
   });
-}
-
-std::string spelt(const Settings& settings) {
-  std::string text(settings.workload().name);
-  for (const auto& [name, value] : settings.values()) text += " " + name + "=" + value.text;
-  return text;
 }
 
 class Planner {
@@ -59,7 +55,8 @@ class Planner {
   std::vector<PlannedPoint> plan() {
     std::vector<Block> blocks;
     for (size_t number = 0; number < scenario_.experiments.size(); ++number) {
-      for (const Step& step : scenario_.experiments[number].steps) add_blocks(blocks, number, step);
+      for (const ScenarioStep& step : scenario_.experiments[number].steps)
+        add_blocks(blocks, number, step);
     }
     for (const Block& block : blocks) expand(block);
     if (points_.empty()) throw UserError("{} has nothing to run on this engine", scenario_.name);
@@ -73,12 +70,12 @@ class Planner {
   // The cross product of one step on one engine.
   struct Block {
     size_t experiment;
-    const Step* step;
+    const ScenarioStep* step;
     Engine engine;
     Axes axes;
   };
 
-  Axes axes_for(const Experiment& experiment, const Step& step, Engine engine) const {
+  Axes axes_for(const Experiment& experiment, const ScenarioStep& step, Engine engine) const {
     Axes axes;
     for (const std::vector<Axis>* layer : {&experiment.axes, &step.axes}) {
       for (const Axis& axis : *layer) {
@@ -95,7 +92,7 @@ class Planner {
   }
 
   // Counts the points before any is made, so that an absurd product is refused at once.
-  void add_blocks(std::vector<Block>& blocks, size_t number, const Step& step) {
+  void add_blocks(std::vector<Block>& blocks, size_t number, const ScenarioStep& step) {
     const Experiment& experiment = scenario_.experiments[number];
     for (const Engine engine : experiment.engines) {
       if (checking_ != (engine == Engine::checker)) continue;
@@ -105,8 +102,10 @@ class Planner {
       for (const Axis* axis : block.axes) {
         const auto count = static_cast<double>(axis->values.size());
         size *= count;
-        if (axis->name != "machine" || checking_) continue;
-        const auto on_engine = [&](const std::string& text) { return engine_of(text) == engine; };
+        if (!chooses_engine(*axis) || checking_) continue;
+        const auto on_engine = [&](const std::string& text) {
+          return engine_for_machine(text) == engine;
+        };
         share = static_cast<double>(std::ranges::count_if(axis->values, on_engine)) / count;
       }
       if (share == 0) continue;
@@ -116,10 +115,6 @@ class Planner {
       }
       blocks.push_back(std::move(block));
     }
-  }
-
-  static Engine engine_of(const std::string& machine) {
-    return lower_case(trim(machine)) == "native" ? Engine::native : Engine::model;
   }
 
   void expand(const Block& block) {
@@ -139,7 +134,8 @@ class Planner {
       const Axis& axis = *block.axes[i];
       // With an origin, a flag is passed over where it has no effect, as a file's key is.
       given.push_back({axis.name, axis.values[choice[i]], "the command line"});
-      if (axis.name == "machine" && !checking_ && engine_of(given[i].text) != block.engine) return;
+      if (chooses_engine(axis) && !checking_ && engine_for_machine(given[i].text) != block.engine)
+        return;
       const bool asked_by_name = axis.origin.empty() && !open_ended_.contains(axis.name);
       const bool optional = !asked_by_name && (!scenario_.flat || axis.values.size() > 1);
       if (optional && block.engine != Engine::native && is_native_only(given[i])) return;
@@ -147,35 +143,32 @@ class Planner {
     Settings settings = resolver_(workload_named(block.step->workload), given);
     if (points_.empty()) first_given_ = given;
 
-    std::string group = fmt::format("{} {} {} {}", block.experiment, block.step->workload,
-                                    settings.text("clients"), settings.text("machine"));
-    std::set<std::string> listed;
+    Conditions listed;
     for (size_t i = 0; i < choice.size(); ++i) {
       const Axis& axis = *block.axes[i];
-      if (settings.has(axis.name)) {
+      const Setting& setting = setting_named(axis.name);
+      if (settings.has(setting)) {
         effective_.insert(axis.name);
-      } else if (choice[i] > 0 && (is_strategy(setting_named(axis.name)) ||
-                                   !takes(settings.workload(), block.engine, axis.name))) {
+      } else if (choice[i] > 0 &&
+                 (is_strategy(setting) || !takes(settings.workload(), block.engine, axis.name))) {
         return;  // It would only repeat the point of the first value.
       }
-      if (axis.values.size() > 1 && !is_strategy(setting_named(axis.name))) {
-        listed.insert(axis.name + "=" + given[i].text);
-      }
+      if (axis.values.size() > 1 && !is_strategy(setting)) listed[axis.name] = given[i].text;
     }
-    for (const std::string& entry : listed) group += " " + entry;
-    if (checking_ && !scenario_.flat && !checked_.insert(spelt(settings)).second) return;
-    const size_t baseline = baselines_.try_emplace(group, points_.size()).first->second;
+    if (checking_ && !scenario_.flat && !checked_.insert(settings.spelt()).second) return;
+    GroupPlanner::Place group = groups_.add(points_.size(), block.experiment, settings, listed);
     std::string label = label_of(*block.step, settings);
-    points_.push_back({std::move(settings), block.experiment, block.step, label, baseline});
+    points_.push_back({std::move(settings), block.experiment, block.step, label, std::move(group)});
   }
 
-  std::string label_of(const Step& step, const Settings& settings) const {
+  std::string label_of(const ScenarioStep& step, const Settings& settings) const {
     std::string label = step.label;
     for (const Axis& axis : step.axes) {
-      const bool replaced = is_strategy(setting_named(axis.name)) && settings.has(axis.name) &&
+      const Setting& setting = setting_named(axis.name);
+      const bool replaced = is_strategy(setting) && settings.has(setting) &&
                             std::ranges::count(flags_, axis.name, &Axis::name) != 0 &&
-                            std::ranges::count(axis.values, settings.text(axis.name)) == 0;
-      if (replaced) label += fmt::format(", but {} {}", axis.name, settings.text(axis.name));
+                            std::ranges::count(axis.values, settings.text(setting)) == 0;
+      if (replaced) label += fmt::format(", but {} {}", axis.name, settings.text(setting));
     }
     return label;
   }
@@ -194,7 +187,7 @@ class Planner {
   std::set<std::string> open_ended_;  // Flags given as "all".
   std::set<std::string> effective_;
   std::set<std::string> checked_;
-  std::map<std::string, size_t> baselines_;
+  GroupPlanner groups_;
   std::vector<Given> first_given_;
   double total_ = 0;
   std::vector<PlannedPoint> points_;
@@ -226,8 +219,9 @@ std::vector<size_t> Shard::share_of(const std::vector<PlannedPoint>& points) con
   std::vector<size_t> share;
   size_t dealt = 0;
   for (size_t i = 0; i < points.size(); ++i) {
-    const bool follows = points[i].settings.engine() == Engine::native && points[i].baseline != i;
-    owners.push_back(follows ? owners[points[i].baseline] : dealt++ % count + 1);
+    const bool follows =
+        points[i].settings.engine() == Engine::native && points[i].group.baseline != i;
+    owners.push_back(follows ? owners[points[i].group.baseline] : dealt++ % count + 1);
     if (owners.back() == number) share.push_back(i);
   }
   return share;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "client/experiment/grouping.hpp"
 #include "config/settings/scenario.hpp"
 
 namespace shmlab {
@@ -12,9 +13,9 @@ namespace shmlab {
 struct PlannedPoint {
   Settings settings;
   size_t experiment;
-  const Step* step;
+  const ScenarioStep* step;
   std::string label;  // The step's, amended if a flag has replaced one of its strategies.
-  size_t baseline;    // The first point of its group.
+  GroupPlanner::Place group;
 };
 
 using Resolver = std::function<Settings(const WorkloadSpec&, const std::vector<Given>&)>;

@@ -1,13 +1,191 @@
-// From trials to the result that docs/results.md describes, which every format is rendered from.
+// The result that docs/results.md describes. Every format is rendered from it, so a saved one gives
+// the same report. Members are named as its JSON names them.
 #pragma once
 
-#include "client/experiment/measure.hpp"
+#include "client/experiment/statistics.hpp"
+#include "config/wire/json.hpp"
 
 namespace shmlab {
 
-// Has no verdicts yet. Points without trials are left out.
-Json make_result(const Scenario& scenario, const std::vector<PlannedPoint>& plan,
-                 std::vector<Measured> measured, const Shard& shard,
-                 const std::string& command_line);
+struct HostInfo {
+  std::string cpu;
+  uint64_t cpus = 0;
+  std::string kernel;
+  std::string version;
+  std::string compiler;
+  std::string id;
+
+  bool operator==(const HostInfo&) const = default;
+};
+
+struct ScenarioInfo {
+  std::string name;
+  std::string title;
+  std::string question;
+  std::string source;
+
+  bool operator==(const ScenarioInfo&) const = default;
+};
+
+struct ExperimentInfo {
+  struct Figure {
+    std::string label;
+    SettingValues where;
+    Scalar value;
+
+    bool operator==(const Figure&) const = default;
+  };
+
+  std::string title;
+  std::string note;
+  std::string rank;
+  std::vector<std::string> columns;
+  std::string published_unit;
+  std::string published_on;
+  std::vector<Figure> published;
+
+  bool operator==(const ExperimentInfo&) const = default;
+};
+
+// What a workload declares, so that a build without it can still show its results.
+struct WorkloadInfo {
+  std::string operation;
+  std::vector<std::string> columns;
+  std::vector<Metric> metrics;
+
+  static WorkloadInfo of(const WorkloadSpec& workload);  // Without the metrics.
+  void declare(const std::vector<Metric>& more);
+};
+
+struct Latency {
+  std::optional<double> p50;
+  std::optional<double> p99;
+  std::optional<double> p999;
+  std::optional<double> max;
+
+  struct Level {
+    const char* name;
+    std::optional<double> Latency::*time;
+    double Percentiles::*source;
+  };
+  static constexpr std::array<Level, 4> levels() {
+    return {{{"p50", &Latency::p50, &Percentiles::p50},
+             {"p99", &Latency::p99, &Percentiles::p99},
+             {"p999", &Latency::p999, &Percentiles::p999},
+             {"max", &Latency::max, &Percentiles::max}}};
+  }
+};
+
+// What a point and each of its trials have in common. A point has the medians.
+struct Readings {
+  Latency latency_ns;
+  std::optional<double> fairness;
+  Figures metrics;
+};
+
+// The only trial of a point leaves its readings to the point.
+struct TrialReadings : Readings {
+  double ops = 0;
+  double seconds = 0;
+  std::string disturbance;
+  OtherFields others;
+};
+
+// One point against another. A ratio above 1 is always the better.
+struct Judgement {
+  enum class Outcome : uint8_t { same, faster, slower };
+  static constexpr std::array outcome_names = {"same", "faster", "slower"};
+
+  std::string metric;
+  std::optional<Estimate> ratio = {};  // None to or of zero.
+  Outcome verdict = Outcome::same;
+
+  const char* verdict_name() const { return outcome_names.at(static_cast<size_t>(verdict)); }
+};
+
+struct Verdict : Judgement {
+  uint64_t point = 0;
+  uint64_t baseline = 0;
+};
+
+struct Change : Judgement {
+  double before = 0;
+};
+
+// A setting's value in the baseline, or none where the baseline lacks it.
+using GroupedAs = std::map<std::string, std::optional<Scalar>>;
+
+struct Point : Readings {
+  std::string workload;
+  Engine engine = Engine::native;
+  SettingValues settings;
+  std::optional<Estimate> throughput;
+  std::vector<LockUse> locks;
+  Figures waits_ns;
+  Violations violations;
+  std::vector<std::string> warnings;
+  std::vector<TrialReadings> trials;
+
+  std::optional<uint64_t> processes;
+  std::optional<uint64_t> position;
+  std::optional<uint64_t> experiment;
+  std::string label;
+  std::optional<Scalar> published;
+  bool wrong = false;  // Its step may fail.
+  GroupedAs grouped_as;
+  std::vector<std::string> wrong_strategies;
+
+  std::optional<Explanation> prediction;
+  std::optional<CheckReport> check;
+  std::optional<uint64_t> host;
+  std::optional<uint64_t> run;
+  std::optional<Change> change;
+  std::string unjudged;  // Why it can have no verdict. It is among the warnings too.
+  OtherFields others;
+
+  bool failed() const { return !violations.empty(); }
+  bool is_known_wrong() const { return wrong || !wrong_strategies.empty(); }
+  double seconds() const;  // The median of its trials' lengths, or 0.
+  std::optional<double> number(const Setting& setting) const;
+  std::string text(const Setting& setting) const;  // "-" if it has none.
+};
+
+struct Result {
+  static constexpr uint64_t format = 1;
+
+  // Which parts of a comparison this holds.
+  struct Shards {
+    std::vector<uint64_t> numbers;
+    uint64_t count = 0;
+    std::string of;  // Tells one comparison from another.
+  };
+
+  struct Baseline {
+    std::string file;
+    uint64_t compared = 0;
+    uint64_t regressions = 0;
+  };
+
+  HostInfo host;
+  std::vector<HostInfo> hosts;  // Only if there are several.
+  std::vector<std::string> commands;
+  std::optional<ScenarioInfo> scenario;
+  std::optional<Shards> shard;
+  std::vector<std::string> missing_shards;
+  std::vector<ExperimentInfo> experiments;
+  std::map<std::string, WorkloadInfo> workloads;
+  std::vector<Point> points;
+  std::vector<Verdict> verdicts;
+  std::vector<std::string> warnings;
+  std::optional<Baseline> baseline;
+
+  const HostInfo& host_of(const Point& point) const {
+    return point.host ? hosts.at(*point.host) : host;
+  }
+  const ExperimentInfo& experiment_of(const Point& point) const;  // A blank one if it has none.
+  const WorkloadInfo& workload_of(const Point& point) const { return workloads.at(point.workload); }
+};
+
+void transfer(Node& node, Result& result);
 
 }  // namespace shmlab

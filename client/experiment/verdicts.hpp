@@ -1,27 +1,20 @@
-// Which points are compared with which, and what the comparison says.
+// What the comparison of two points says.
 #pragma once
 
-#include <string>
-
-#include "client/report/metric.hpp"
+#include "client/experiment/quantity.hpp"
 
 namespace shmlab {
 
-// The entry of `experiments` that a point belongs to, or an empty object.
-const Json& experiment_of(const Json& result, const Json& point);
+Quantity ranking_quantity(const Result& result, const Point& point);
 
-// A point's settings that are not strategies, as its group sees them.
-Json grouping_settings(const Json& point);
-// Equal for the points of one group.
-std::string group_key(const Json& point);
+// Whether the two points' trials ran in the same rounds.
+bool are_interleaved(const Point& point, const Point& other);
 
-bool has_failed(const Json& point);
-Metric ranking_metric(const Json& result, const Json& point);
-
-// {"metric", "ratio", "low", "high", "verdict"}. A ratio above 1 is always the better.
-Json judge(const Metric& metric, const Json& point, const Json& baseline, bool interleaved);
+// The quantity must have a better direction.
+Judgement judge(const Quantity& quantity, const Point& point, const Point& baseline,
+                bool interleaved);
 
 // Sets `verdicts`. A point that failed is neither judged nor judged against.
-void add_verdicts(Json& result);
+void add_verdicts(Result& result);
 
 }  // namespace shmlab

@@ -84,7 +84,7 @@ std::optional<Trial> Worker::take_result() {
   }
   Json reply;
   if (!channel_.take_message(reply)) return {};
-  return reply.at("trial").get<Trial>();
+  return read_json<Trial>(reply.at("trial"));
 }
 
 void Worker::require_running() const {

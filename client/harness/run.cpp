@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "client/harness/general_metrics.hpp"
+#include "config/base/errors.hpp"
+#include "config/settings/command_settings.hpp"
 #include "shm/stats/activity.hpp"
 
 namespace shmlab {
 
-ProcNumber RunContext::first_of(std::string_view role) const {
+ProcNumber RunContext::first_of(RoleKind kind) const {
   const auto found =
-      std::ranges::find_if(slots, [&](const Process& slot) { return slot.role.name == role; });
+      std::ranges::find_if(slots, [&](const Process& slot) { return slot.role.kind == kind; });
   return found == slots.end() ? no_proc : found->number;
 }
 
@@ -22,18 +25,20 @@ Run::Run(const Segment& segment, Settings settings, uintptr_t base, ProcNumber f
       layout_(base, segment.settings(), catalog_),
       phase_(layout_.one<cpu::Atomic<Phase>>("RunPhase")),
       started_at_(layout_.one<cpu::Observed<Nanoseconds>>("RunStartedAt")),
-      pace_{.ops_limit =
-                settings_.has("ops") ? static_cast<uint64_t>(settings_.integer("ops")) : UINT64_MAX,
-            .think = settings_.has("think") ? settings_.time("think") : 0,
-            .gap_ns = settings_.has("rate") ? second / settings_.number("rate") : 0,
-            .client_count = settings_.count("clients"),
-            .latency = catalog_.histogram("latency_ns"),
-            .started_at = started_at_} {
+      pace_{.ops_limit = settings_.value_or(setting::ops, UINT64_MAX),
+            .think = settings_.value_or(setting::think, 0),
+            .gap_ns = settings_.has(setting::rate) ? second / settings_[setting::rate] : 0,
+            .client_count = settings_[setting::clients],
+            .latency = catalog_.histogram({"latency_ns"}, {}),
+            .started_at = started_at_},
+      ops_metric_(catalog_.derived(ops_metric)),
+      cpu_metric_(catalog_.derived(cpu_metric)),
+      switches_metric_(catalog_.derived(switches_metric)) {
   assign_slots(first_slot);
-  workload_ = make_workload({settings_, segment_, layout_, input_, pace_, slots_});
-  const size_t each = settings_.engine() == Engine::checker ? 0 : catalog_.histograms().size();
+  workload_ = settings_.workload().make({settings_, segment_, layout_, input_, pace_, slots_});
+  const size_t each = settings_.engine() == Engine::checker ? 0 : catalog_.histogram_count();
   histograms_ = layout_.array<Histogram>("Histograms", each * slots_.size(), Paging::sparse);
-  if (!settings_.has("timeline")) return;
+  if (!settings_.has(setting::timeline)) return;
   constexpr size_t events_in_all = 100'000;  // About 7 MB of JSON.
   constexpr size_t events_min = 200;
   const size_t events_each = std::max(events_in_all / processes_.size(), events_min);
@@ -90,7 +95,7 @@ bool Run::execute(const Process& process, Host& host, uint64_t seed) const {
   const std::span<Histogram> own_histograms = histograms(process);
   Client client({.procs = segment_.procs(),
                  .number = process.number,
-                 .strategies = segment_.settings(),
+                 .settings = settings_,
                  .seed = Random(seed, stream).next(),
                  .phase = in_background ? segment_.background_phase() : *phase_,
                  .host = host,
@@ -99,13 +104,16 @@ bool Run::execute(const Process& process, Host& host, uint64_t seed) const {
   ProcState outcome = ProcState::finished;
   try {
     if (in_background) {
-      run_background(segment_, client, process);
+      process.role.main(segment_, client, process);
     } else {
       workload_->run(client, process);
     }
     ensure(client.stats().held_count.get() == 0, "finished with a lock held");
   } catch (const Broken& broken) {
     client.report_violation(broken.kind, broken.what());
+    outcome = ProcState::failed;
+  } catch (const RunError& error) {
+    client.report_violation(Violation::could_not_run, error.what());
     outcome = ProcState::failed;
   }
   client.stats().finished_at.set(cpu::now());
@@ -126,9 +134,12 @@ Sample Run::sample(Nanoseconds time) const {
   return sample;
 }
 
-Nanoseconds Run::finished_at() const {
+std::optional<Nanoseconds> Run::finished_at() const {
   Nanoseconds last = 0;
-  for (const Process& process : processes_) last = std::max(last, stats(process).finished_at.get());
+  for (const Process& process : processes_) {
+    if (stats(process).state.get() != ProcState::finished) return {};
+    last = std::max(last, stats(process).finished_at.get());
+  }
   return last;
 }
 

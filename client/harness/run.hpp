@@ -1,8 +1,8 @@
 // One workload on one segment: its processes, its own memory, and its result. Every engine drives
 // a run through this class, so a result means the same wherever it comes from.
 //
-// The supervisor's steps: initialise; start each process in execute(); when all wait at the gate,
-// set_phase(); sample() at both ends of the window; set_phase(stopping); summarise(); the checks.
+// The supervisor's steps: initialise; start each process in execute(); let a Window take the run
+// through its phases to a result; the checks at rest.
 #pragma once
 
 #include "client/harness/workload.hpp"
@@ -10,6 +10,12 @@
 #include "shm/stats/sample.hpp"
 
 namespace shmlab {
+
+// What only the engine can measure, within the window.
+struct Usage {
+  std::optional<Nanoseconds> cpu_time = {};
+  std::optional<uint64_t> context_switches = {};
+};
 
 class Run {
  public:
@@ -35,8 +41,8 @@ class Run {
   void initialise() const;
   void clear_stats(const Process& process) const;
 
-  // The whole life of a process, background or not. A broken invariant is recorded in its
-  // statistics and gives false. Other exceptions pass through.
+  // The whole life of a process, background or not. A broken invariant or a RunError is recorded
+  // in its statistics and gives false. Other exceptions pass through.
   bool execute(const Process& process, Host& host) const { return execute(process, host, seed_); }
   bool execute(const Process& process, Host& host, uint64_t seed) const;
 
@@ -46,12 +52,12 @@ class Run {
 
   // The statistics of its processes and of the background, with open waits counted up to `time`.
   Sample sample(Nanoseconds time) const;
-  // When the last of its processes finished: the end of the window of a run that ends by itself.
-  Nanoseconds finished_at() const;
+  // When the last of its processes finished, if all have, and cleanly.
+  std::optional<Nanoseconds> finished_at() const;
 
-  // `measured` holds the metrics that only the engine knows: cpu_seconds and context_switches.
   // The violations are those that processes recorded.
-  Trial summarise(const Sample& begin, const Sample& end, const Figures& measured) const;
+  Trial summarise(const Sample& begin, const Sample& end, const Usage& usage) const;
+  std::vector<Metric> metrics() const;  // All that its results can have.
   // The run's own invariants. The segment's are checked when the last run has left.
   void check_at_rest(Violations& violations) const;
 
@@ -65,7 +71,7 @@ class Run {
   std::span<TimelineEvent> timeline(const Process& process) const;
   bool reports(const Catalog::Entry& entry) const;
   void add_statistics(Trial& trial, const Sample& begin, const Sample& end) const;
-  void add_histograms(Trial& trial) const;
+  std::vector<Percentiles> merged_histograms() const;
 
   const Segment& segment_;
   Settings settings_;
@@ -76,6 +82,9 @@ class Run {
   cpu::Atomic<Phase>* phase_;
   cpu::Observed<Nanoseconds>* started_at_;
   Pace pace_;
+  DerivedId ops_metric_;
+  DerivedId cpu_metric_;
+  DerivedId switches_metric_;
   std::vector<Process> slots_;
   std::vector<Process> processes_;
   std::vector<Process> background_;

@@ -3,11 +3,12 @@
 
 #include "client/harness/chrome_trace.hpp"
 #include "client/harness/run.hpp"
+#include "config/settings/command_settings.hpp"
 #include "shm/stats/activity.hpp"
 
 namespace shmlab {
 
-Trial Run::summarise(const Sample& begin, const Sample& end, const Figures& measured) const {
+Trial Run::summarise(const Sample& begin, const Sample& end, const Usage& usage) const {
   Trial trial;
   trial.seconds = static_cast<double>(std::max<Nanoseconds>(end.time - begin.time, 0)) / second;
   for (size_t position = 0; position < processes_.size(); ++position) {
@@ -15,15 +16,22 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Figures& meas
     trial.ops += ops;
     if (processes_[position].role.kind == RoleKind::client) trial.client_ops.push_back(ops);
   }
-  trial.metrics = measured;
-  trial.metrics["ops"] = static_cast<double>(trial.ops);
+  trial.declared = metrics();
   add_statistics(trial, begin, end);
-  add_histograms(trial);
-  if (settings_.has("timeline")) {
+
+  const Summary summary = {trial, catalog_, merged_histograms(), usage.cpu_time};
+  summary.set(ops_metric_, static_cast<double>(trial.ops));
+  if (usage.cpu_time) summary.set(cpu_metric_, static_cast<double>(*usage.cpu_time) / second);
+  if (usage.context_switches)
+    summary.set(switches_metric_, static_cast<double>(*usage.context_switches));
+  trial.latency_ns = summary[pace_.latency];
+  for (const auto& [histogram, statistic, metric] : catalog_.readings()) {
+    if (summary[histogram].samples > 0) summary.set(metric, summary[histogram].*statistic.value);
+  }
+  if (settings_.has(setting::timeline)) {
     std::vector<ProcessTimeline> timelines;
     for (const Process& process : processes_) timelines.push_back({process, timeline(process)});
-    trial.extra["timeline"] =
-        chrome_trace(timelines, catalog_, begin.time, end.time, settings_.engine());
+    trial.timeline = chrome_trace(timelines, catalog_, begin.time, end.time, settings_.engine());
   }
 
   constexpr size_t violations_max = 5;  // A thousand clients may all see the same fault.
@@ -35,12 +43,22 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Figures& meas
       trial.violations.push_back(std::move(*violation));
     }
   }
-  workload_->summarise(trial);
+  workload_->summarise(summary);
   return trial;
 }
 
 bool Run::reports(const Catalog::Entry& entry) const {
-  return entry.owner.empty() || std::ranges::count(settings_.workload().parts, entry.owner) != 0;
+  return entry.owner == nullptr || std::ranges::count(settings_.modules(), entry.owner) != 0;
+}
+
+std::vector<Metric> Run::metrics() const {
+  std::vector<Metric> all;
+  for (const auto* entries : {&catalog_.counters(), &catalog_.maxima(), &catalog_.derived()}) {
+    for (const Catalog::Entry& entry : *entries) {
+      if (reports(entry)) all.push_back(entry);
+    }
+  }
+  return all;
 }
 
 void Run::add_statistics(Trial& trial, const Sample& begin, const Sample& end) const {
@@ -55,32 +73,23 @@ void Run::add_statistics(Trial& trial, const Sample& begin, const Sample& end) c
     if (reports(entry)) trial.metrics[entry.name] = static_cast<double>(end.maxima[id]);
   }
   for (size_t id = 0; id < end.events.size(); ++id) {
-    const Catalog::Entry& entry = catalog_.events()[id];
+    const Catalog::Event& entry = catalog_.events()[id];
     const LockUse use = end.events[id].since(begin.events[id], entry.name);
     if (use.acquires == 0 && use.wait_ns == 0) continue;
-    if (entry.is_lock) {
-      trial.locks.push_back(use);
-    } else {
-      trial.waits_ns[entry.name] = use.wait_ns;
-    }
+    if (entry.kind == Catalog::Event::Kind::lock) trial.locks.push_back(use);
+    if (entry.kind == Catalog::Event::Kind::wait) trial.waits_ns[entry.name] = use.wait_ns;
   }
   std::ranges::stable_sort(trial.locks, std::greater{}, &LockUse::wait_ns);
 }
 
-void Run::add_histograms(Trial& trial) const {
+std::vector<Percentiles> Run::merged_histograms() const {
+  std::vector<Percentiles> merged(catalog_.histogram_count());
   for (size_t id = 0; id < histograms(processes_.front()).size(); ++id) {
     const auto total = std::make_unique<Histogram>();
     for (const Process& process : processes_) total->merge(histograms(process)[id]);
-    const Percentiles percentiles = total->percentiles();
-    if (HistogramId(id) == pace_.latency) {
-      trial.latency_ns = percentiles;
-    } else if (percentiles.samples > 0) {
-      const std::string& stem = catalog_.histograms()[id].name;
-      trial.metrics[stem + "_p50"] = percentiles.p50;
-      trial.metrics[stem + "_p99"] = percentiles.p99;
-      trial.metrics[stem + "_max"] = percentiles.max;
-    }
+    merged[id] = total->percentiles();
   }
+  return merged;
 }
 
 }  // namespace shmlab

@@ -1,8 +1,9 @@
-// What the processes of a run do. A workload is declared in config/areas/, and has a line in
-// registry.cpp. Like a Part, it is built in every process, and its constructor only lays it out.
+// What the processes of a run do. Like a Part, a workload is built in every process, and its
+// constructor only lays it out. docs/your-own-workload.md adds one.
 #pragma once
 
 #include "client/harness/pacer.hpp"
+#include "shm/core/summary.hpp"
 #include "shm/segment/segment.hpp"
 
 namespace shmlab {
@@ -25,8 +26,8 @@ struct RunContext {
   const Pace& pace;
   const std::vector<Process>& slots;  // Role after role, idle ones included.
 
-  // The processes of a role have consecutive numbers. Gives no_proc for a role without any.
-  ProcNumber first_of(std::string_view role) const;
+  // The processes of a role have consecutive numbers. Gives no_proc if there are none.
+  ProcNumber first_of(RoleKind kind) const;
 };
 
 class Workload {
@@ -43,14 +44,14 @@ class Workload {
 
   // The supervisor calls this when all processes of the run have finished cleanly.
   virtual void check_at_rest(Violations& /*violations*/) const {}
-  // Adds metrics that follow from others, and warnings. Also called after a failure.
-  virtual void summarise(Trial& /*trial*/) const {}
+  // Sets derived metrics, and warnings. Also called after a failure.
+  virtual void summarise(const Summary& /*summary*/) const {}
 };
 
-std::unique_ptr<Workload> make_workload(const RunContext& context);
-
-// The life of a background process. It ends when Client::running() turns false; its latch is set
-// then. It knows only the segment, since it serves every run.
-void run_background(const Segment& segment, Client& client, const Process& process);
+// For WorkloadSpec::make.
+template <typename WorkloadType>
+std::unique_ptr<Workload> make_workload(const RunContext& context) {
+  return std::make_unique<WorkloadType>(context);
+}
 
 }  // namespace shmlab

@@ -80,7 +80,7 @@ Trial await_result(Channel& daemon, Children& children, int interrupt_fd) {
       watched[2].fd = -1;
     }
   }
-  return reply.at("trial").get<Trial>();
+  return read_json<Trial>(reply.at("trial"));
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ Trial attach_trial(Channel& daemon, const Settings& point, int input_fd, uint32_
   const SharedBlock run_block(std::move(descriptors[1]));
   const Mapping input = Mapping::read_only(input_fd);
 
-  const Segment segment(grant.at("segment").get<Settings>(), segment_block.address());
+  const Segment segment(read_json<Settings>(grant.at("segment")), segment_block.address());
   const Run run(segment, point, run_block.address(), grant.at("first_slot").get<ProcNumber>(),
                 PageInput::view(input.bytes()));
   if (segment.fingerprint() != segment.stored_fingerprint() ||

@@ -46,10 +46,12 @@ Json ask_daemon(Channel& daemon, const Json& request, std::span<const int> descr
 }
 
 Settings daemon_settings(Channel& daemon) {
-  return ask_daemon(daemon, {{"request", "settings"}}).get<Settings>();
+  return read_json<Settings>(ask_daemon(daemon, {{"request", "settings"}}));
 }
 
-Json daemon_status(Channel& daemon) { return ask_daemon(daemon, {{"request", "status"}}); }
+DaemonStatus daemon_status(Channel& daemon) {
+  return read_json<DaemonStatus>(ask_daemon(daemon, {{"request", "status"}}));
+}
 
 void stop_daemon(Channel& daemon) {
   const pid_t pid = peer_of(daemon.fd()).pid;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "config/wire/protocol.hpp"
+#include "config/wire/status.hpp"
 
 namespace shmlab {
 
@@ -16,8 +17,7 @@ Json ask_daemon(Channel& daemon, const Json& request, std::span<const int> descr
 void require_responsive(const Channel& daemon);
 
 Settings daemon_settings(Channel& daemon);
-// The reply to `status`, as docs/architecture.md describes it.
-Json daemon_status(Channel& daemon);
+DaemonStatus daemon_status(Channel& daemon);
 // Returns once the daemon, its clients and its socket are gone.
 void stop_daemon(Channel& daemon);
 

@@ -11,7 +11,7 @@
 #include "client/native/pinning.hpp"
 #include "client/native/shared_block.hpp"
 #include "client/native/stalls.hpp"
-#include "config/wire/protocol.hpp"
+#include "config/base/errors.hpp"
 
 namespace shmlab {
 namespace {
@@ -19,8 +19,8 @@ namespace {
 class NativeHost : public Host {
  public:
   NativeHost(const Settings& settings, const Process& process, uint64_t seed)
-      : stall_(settings.time("stall")),
-        stalls_(process.role.kind == RoleKind::client ? settings.number("stalls") : 0),
+      : stall_(settings.value_or(setting::stall, 0)),
+        stalls_(process.role.kind == RoleKind::client ? settings.value_or(setting::stalls, 0) : 0),
         seed_(seed) {}
 
   void wait_for_start(Client& client) override {
@@ -82,8 +82,8 @@ Launcher::Launcher(const Segment& segment, const Run& run, std::span<const std::
       input_(input),
       seed_(Random(run.settings().point_seed(), trial_number).next()),
       niceness_(niceness_for(run.processes().size())) {
-  const std::string pin = run.settings().text("pin");
-  if (pin != "none") cpus_ = pinning_order(allowed_cpu_places(), pin);
+  const Pin pin = run.settings()[setting::pin];
+  if (pin != Pin::none) cpus_ = pinning_order(allowed_cpu_places(), pin);
 }
 
 pid_t Launcher::launch(const Process& process) const {

@@ -23,10 +23,10 @@ std::vector<CpuPlace> allowed_cpu_places() {
   return places;
 }
 
-std::vector<int> pinning_order(std::vector<CpuPlace> places, std::string_view policy) {
+std::vector<int> pinning_order(std::vector<CpuPlace> places, Pin policy) {
   std::ranges::sort(places, {},
                     [](const CpuPlace& p) { return std::tuple(p.node, p.core, p.cpu); });
-  if (policy == "scatter") {
+  if (policy == Pin::scatter) {
     std::map<int, int> taken_in_core;
     std::map<std::pair<int, int>, int> taken_in_node;  // By node and rank among siblings.
     std::map<int, std::pair<int, int>> turn;

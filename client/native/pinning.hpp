@@ -1,7 +1,8 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
+
+#include "config/settings/run_settings.hpp"
 
 namespace shmlab {
 
@@ -15,7 +16,7 @@ std::vector<CpuPlace> allowed_cpu_places();
 
 // The CPUs in the order in which processes take them. `compact` fills each core, then each node;
 // `scatter` takes the nodes in turn, and uses SMT siblings last.
-std::vector<int> pinning_order(std::vector<CpuPlace> places, std::string_view policy);
+std::vector<int> pinning_order(std::vector<CpuPlace> places, Pin policy);
 
 void pin_to(int cpu);
 

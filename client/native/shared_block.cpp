@@ -69,14 +69,14 @@ bool collapse(Range range) {
   return true;
 }
 
-void use_huge_pages(const Layout& layout, const std::string& wish) {
+void use_huge_pages(const Layout& layout, HugePages wish) {
   const auto down = [](uintptr_t address) { return address / huge_page_bytes * huge_page_bytes; };
 
   for (const Range& range : dense_ranges(layout)) {
-    const bool wanted =
-        wish == "on" || (wish == "try" && range.end - range.start >= huge_page_bytes);
+    const bool wanted = wish == HugePages::on || (wish == HugePages::if_possible &&
+                                                  range.end - range.start >= huge_page_bytes);
     if (!wanted || collapse({down(range.start), round_up(range.end, huge_page_bytes)})) continue;
-    if (wish == "try") return;
+    if (wish == HugePages::if_possible) return;
     throw RunError("huge-pages is on, but the kernel gives no huge pages ({}); use try or off",
                    std::strerror(errno));
   }
@@ -111,9 +111,9 @@ SharedBlock::SharedBlock(Descriptor file)
 
 void SharedBlock::place(const Layout& layout, const Settings& segment_settings) const {
   require_memory_for(layout);
-  bind_memory(address_, bytes_, segment_settings.text("numa"));
-  const std::string huge_pages = segment_settings.text("huge-pages");
-  if (huge_pages == "off") madvise(pointer(address_), bytes_, MADV_NOHUGEPAGE);
+  bind_memory(address_, bytes_, segment_settings[setting::numa]);
+  const HugePages huge_pages = segment_settings[setting::huge_pages];
+  if (huge_pages == HugePages::off) madvise(pointer(address_), bytes_, MADV_NOHUGEPAGE);
   use_huge_pages(layout, huge_pages);
   prefault(layout);
 }

@@ -1,37 +1,35 @@
 // What the checker searched and found, and which barriers it found to be needed.
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "client/experiment/verdicts.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/check_settings.hpp"
 
 namespace shmlab {
 namespace {
 
-Json check_of(const Json& point) { return point.value("check", Json::object()); }
+using Search = CheckReport::Search;
+using Barrier = CheckReport::Barrier;
 
 // Claims no more than was done.
-std::string search_in_words(const Json& point) {
-  const Json check = check_of(point);
-  const std::string search = check.value("search", "");
-  if (search != "exhaustive") return search == "pct" ? "random (PCT)" : search;
-  const std::string bound = text_of(point.at("settings").value("preemptions", Json()));
-  const bool gave_up = !check.value("complete", false) && !has_failed(point);
+std::string search_in_words(const Point& point) {
+  if (!point.check) return "";
+  if (point.check->search == Search::pct) return "random (PCT)";
+  if (point.check->search == Search::replay) return "replay";
+  const std::string bound = point.text(setting::preemptions);
+  const bool gave_up = !point.check->complete && !point.failed();
   return fmt::format("exhaustive to {} preemption{}{}", bound, bound == "1" ? "" : "s",
                      gave_up ? ", UNFINISHED" : "");
 }
 
-std::string caveat_for(const Json& point) {
-  const Json check = check_of(point);
-  const std::string search = check.value("search", "");
-  if (has_failed(point)) return "";
-  if (search == "replay") return "That schedule does not fail in this build.";
-  if (search == "pct") return "A random search that finds no violation is evidence, not proof.";
-  if (search != "exhaustive") return "";
-  if (!check.value("complete", false)) {
+std::string caveat_for(const Point& point) {
+  if (point.failed() || !point.check) return "";
+  if (point.check->search == Search::replay) return "That schedule does not fail in this build.";
+  if (point.check->search == Search::pct)
+    return "A random search that finds no violation is evidence, not proof.";
+  if (!point.check->complete) {
     return "An unfinished search has seen only some schedules, and not a fair sample. Raise "
            "--schedules, or lower --preemptions, --clients or --ops.";
   }
@@ -45,55 +43,44 @@ void add_outcomes(Document& document, const Comparison& comparison) {
   auto cells = table.rows.begin();
   std::set<std::string> caveats;
   for (const Row* row : comparison.rows()) {
-    const Json& point = *row->point;
+    const Point& point = *row->point;
     cells->emplace_back(search_in_words(point));
-    cells->emplace_back(fmt::format("{:.0f}", point.at("metrics").value("schedules", 0.0)));
-    (cells++)->push_back(has_failed(point)
-                             ? Cell(point.at("violations").front().at("kind"), Tone::bad)
-                             : Cell("no violation found", Tone::good));
+    cells->emplace_back(std::to_string(point.check ? point.check->schedules : 0));
+    (cells++)->push_back(point.failed() ? Cell(point.violations.front().kind, Tone::bad)
+                                        : Cell("no violation found", Tone::good));
     caveats.insert(caveat_for(point));
   }
   document.table(std::move(table));
   for (const std::string& caveat : caveats) document.paragraph(caveat, Tone::faint);
 }
 
-std::string barrier_name(const Json& barrier) {
-  return fmt::format("{} {}", barrier.value("order", ""), barrier.value("operation", ""));
-}
+std::string barrier_name(const Barrier& barrier) { return barrier.order + " " + barrier.operation; }
 
-Cell barrier_verdict(const Json& barrier) {
-  if (!barrier.contains("violation")) return {"none found", Tone::faint};
-  const std::string enough = barrier.value("enough", "");
-  return {enough.empty() ? "NEEDED" : "NEEDED, as " + enough, Tone::strong};
-}
-
-void add_counter_example(Document& document, const Json& barrier) {
-  const auto violation = barrier.at("violation").get<Violation>();
-  document.paragraph(fmt::format("Without the {} at {}: {}", barrier_name(barrier),
-                                 barrier.value("source", ""), violation.message),
-                     Tone::strong);
-  add_story(document, violation);
+Cell barrier_verdict(const Barrier& barrier) {
+  if (!barrier.violation) return {"none found", Tone::faint};
+  return {barrier.enough.empty() ? "NEEDED" : "NEEDED, as " + barrier.enough, Tone::strong};
 }
 
 void add_barriers(Document& document, const Row& row) {
-  const Json check = check_of(*row.point);
-  if (!check.contains("barriers")) return;
-  const std::string memory = text_of(row.point->at("settings").value("memory", Json()));
+  const std::optional<CheckReport>& check = row.point->check;
+  if (!check || !check->barriers) return;
+  const std::string memory = row.point->text(setting::memory);
+  document.heading(row.name().empty() ? "Barriers" : "Barriers of " + row.name());
   Table table = {{{"source", Column::key}, {"barrier", Column::text}, {"verdict", Column::text}}};
   size_t needed = 0;
   size_t without_effect = 0;
-  for (const Json& barrier : check.at("barriers")) {
-    if (barrier.value("verdict", "") == "no-effect") {
+  for (const Barrier& barrier : *check->barriers) {
+    if (barrier.verdict == Barrier::Need::no_effect) {
       ++without_effect;
       continue;
     }
-    needed += barrier.contains("violation") ? 1 : 0;
-    table.rows.push_back(
-        {barrier.value("source", ""), barrier_name(barrier), barrier_verdict(barrier)});
-  }
-  document.heading(row.name().empty() ? "Barriers" : "Barriers of " + row.name());
-  for (const Json& barrier : check.at("barriers")) {
-    if (barrier.contains("violation")) add_counter_example(document, barrier);
+    table.rows.push_back({barrier.source, barrier_name(barrier), barrier_verdict(barrier)});
+    if (!barrier.violation) continue;
+    ++needed;
+    document.paragraph(fmt::format("Without the {} at {}: {}", barrier_name(barrier),
+                                   barrier.source, barrier.violation->message),
+                       Tone::strong);
+    add_story(document, *barrier.violation);
   }
   document.paragraph(fmt::format(
       "Under {}, {} of the {} barriers that were weakened {} needed.{}", memory, needed,
@@ -117,7 +104,7 @@ void add_story(Document& document, const Violation& violation) {
 }
 
 void add_check_outcomes(Document& document, const Comparison& comparison) {
-  if (!comparison.is_on("checker")) return;
+  if (!comparison.is_on(Engine::checker)) return;
   add_outcomes(document, comparison);
   for (const Row* row : comparison.rows()) add_barriers(document, *row);
 }

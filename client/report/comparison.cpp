@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "client/experiment/grouping.hpp"
 #include "client/experiment/verdicts.hpp"
 #include "config/base/text.hpp"
 
@@ -12,20 +13,23 @@ namespace {
 
 using Values = std::map<std::string, std::string>;
 
+constexpr const char* step_key = "step";
+constexpr const char* run_key = "run";
+
 // Splits the rows by each candidate in turn, and keeps those that tell more of them apart. So what
 // follows from a label or a release gets no column of its own.
-std::vector<std::string> telling_names(const std::vector<std::string>& preferred,
-                                       const std::vector<Values>& rows,
-                                       std::vector<size_t>& kinds) {
+std::vector<std::string> distinguishing_keys(const std::vector<std::string>& preferred,
+                                             const std::vector<Values>& rows,
+                                             std::vector<size_t>& kinds) {
   std::set<std::string> others;
   for (const Values& row : rows) {
     for (const auto& [name, text] : row) others.insert(name);
   }
   std::vector<std::string> candidates = preferred;
-  others.erase("run");  // Which file a point came from is the last resort.
+  others.erase(run_key);  // Which file a point came from is the last resort.
   candidates.insert(candidates.end(), others.begin(), others.end());
-  candidates.emplace_back("run");
-  std::vector<std::string> telling;
+  candidates.emplace_back(run_key);
+  std::vector<std::string> distinguishing;
   for (const std::string& name : candidates) {
     const size_t count_before = std::ranges::max(kinds) + 1;
     std::map<std::pair<size_t, std::string>, size_t> finer;
@@ -34,29 +38,22 @@ std::vector<std::string> telling_names(const std::vector<std::string>& preferred
       const std::pair key(kinds[i], value == rows[i].end() ? "" : value->second);
       kinds[i] = finer.try_emplace(key, finer.size()).first->second;
     }
-    if (finer.size() > count_before) telling.push_back(name);
+    if (finer.size() > count_before) distinguishing.push_back(name);
   }
-  return telling;
+  return distinguishing;
 }
 
-bool is_wrong(const Json& point, const std::string& setting) {
-  const Json wrong = point.value("wrong_strategies", Json::array());
-  return std::ranges::count(wrong, Json(setting)) != 0;
+bool is_wrong(const Point& point, const std::string& setting) {
+  return std::ranges::count(point.wrong_strategies, setting) != 0;
 }
 
-Values values_of(const Json& settings) {
-  Values values;
-  for (const auto& [name, value] : settings.items()) values[name] = text_of(value);
-  return values;
-}
-
-// A strategy's name speaks for itself, but "16" or "on" does not.
+// A strategy's name is clear without its setting's, but "16" or "on" is not.
 std::string phrase(const std::string& name, const std::string& text, bool alone) {
   const Setting* setting = lookup_setting(name);
-  const bool speaks = name == "step" || name == "workload" ||
-                      (alone && setting != nullptr && setting->type == Type::strategy &&
-                       text != "on" && text != "off");
-  return speaks ? text : name + " " + text;
+  const bool is_clear_alone = name == step_key || name == Comparison::workload_key ||
+                              (alone && setting != nullptr && setting->type == Type::strategy &&
+                               text != "on" && text != "off");
+  return is_clear_alone ? text : name + " " + text;
 }
 
 std::string add_keys(Row& row, const std::vector<std::string>& names, const Values& values) {
@@ -69,68 +66,69 @@ std::string add_keys(Row& row, const std::vector<std::string>& names, const Valu
   return join(phrases, " with ");
 }
 
+// Where no column shows the wrong strategy, the tag must not seem to be about another value.
+void tag_as_wrong(Row& row, const std::vector<std::string>& headings) {
+  const Point& point = *row.point;
+  if (row.keys.empty() || row.keys.back().find("(wrong)") != std::string::npos) return;
+  const auto wrong = std::ranges::find_if(
+      headings, [&](const std::string& name) { return is_wrong(point, name); });
+  const bool has_column = wrong != headings.end();
+  const std::string tag =
+      has_column || point.wrong ? " (wrong)" : " (wrong " + point.wrong_strategies.front() + ")";
+  (has_column ? row.keys[wrong - headings.begin()] : row.keys.back()) += tag;
+  (row.variant.empty() ? row.conditions : row.variant) += tag;
+}
+
 void name_rows(Comparison& comparison) {
   std::vector<Row*> rows;
   std::vector<Values> conditions;
   std::vector<Values> variants;
   for (Group& group : comparison.groups) {
     for (Row& row : group) {
-      const Json& point = *row.point;
+      const Point& point = *row.point;
       rows.push_back(&row);
-      conditions.push_back(values_of(grouping_settings(point)));
-      conditions.back()["workload"] = point.at("workload");
-      variants.push_back(values_of(point.at("settings")));
-      if (point.contains("label")) variants.back()["step"] = point.at("label");
-      if (point.contains("run")) variants.back()["run"] = text_of(point.at("run"));
+      conditions.emplace_back(group_of(point).conditions)[Comparison::workload_key] =
+          point.workload;
+      Values& variant = variants.emplace_back();
+      for (const auto& [name, value] : point.settings) variant[name] = value.text;
+      if (!point.label.empty()) variant[step_key] = point.label;
+      if (point.run) variant[run_key] = std::to_string(*point.run);
     }
   }
   std::vector<size_t> kinds(rows.size());
-  const auto outer = telling_names({"workload", "machine", "clients"}, conditions, kinds);
-  auto inner = telling_names({"step", "postgres"}, variants, kinds);
-  if (variants.front().contains("step") && std::ranges::count(inner, "step") == 0) {
-    inner.insert(inner.begin(), "step");
+  const auto outer =
+      distinguishing_keys({Comparison::workload_key, std::string(setting::machine.name),
+                           std::string(setting::clients.name)},
+                          conditions, kinds);
+  auto inner =
+      distinguishing_keys({step_key, std::string(setting::postgres.name)}, variants, kinds);
+  if (variants.front().contains(step_key) && std::ranges::count(inner, step_key) == 0) {
+    inner.insert(inner.begin(), step_key);
   }
   comparison.key_headings = outer;
   comparison.condition_count = outer.size();
   comparison.key_headings.insert(comparison.key_headings.end(), inner.begin(), inner.end());
+
   for (size_t i = 0; i < rows.size(); ++i) {
     Row& row = *rows[i];
     row.conditions = add_keys(row, outer, conditions[i]);
     row.variant = add_keys(row, inner, variants[i]);
-    if (!row.point->contains("wrong_strategies") && !row.point->contains("wrong")) continue;
-    if (row.keys.empty() || row.keys.back().find("(wrong)") != std::string::npos) continue;
-    const auto wrong = std::ranges::find_if(comparison.key_headings, [&](const std::string& name) {
-      return is_wrong(*row.point, name);
-    });
-    // Where no column shows the wrong strategy, the tag must not seem to be about another value.
-    const bool has_column = wrong != comparison.key_headings.end();
-    const std::string tag =
-        has_column || row.point->contains("wrong")
-            ? " (wrong)"
-            : " (wrong " + text_of(row.point->at("wrong_strategies").at(0)) + ")";
-    (has_column ? row.keys[wrong - comparison.key_headings.begin()] : row.keys.back()) += tag;
-    (row.variant.empty() ? row.conditions : row.variant) += tag;
+    if (row.point->is_known_wrong()) tag_as_wrong(row, comparison.key_headings);
   }
 }
 
 }  // namespace
 
-std::string text_of(const Json& value) {
-  if (value.is_null()) return "-";
-  return value.is_string() ? value.get<std::string>() : std::string(trim(to_line(value)));
-}
-
 std::string Row::name() const {
   return conditions.empty() || variant.empty() ? variant + conditions : variant + ", " + conditions;
 }
 
-const Json& Comparison::host() const {
-  return first().contains("host") ? result->at("hosts").at(first().at("host").get<size_t>())
-                                  : result->at("host");
+bool Comparison::differs_in(std::string_view key) const {
+  return std::ranges::count(key_headings, key) != 0;
 }
 
-bool Comparison::is_on(std::string_view engine) const {
-  return first().at("engine").get<std::string>() == engine;
+std::string Comparison::operation() const {
+  return differs_in(workload_key) ? "operation" : result->workload_of(first()).operation;
 }
 
 std::vector<const Row*> Comparison::rows() const {
@@ -151,38 +149,37 @@ Table Comparison::keyed_table() const {
 std::string Comparison::shared_settings(bool all) const {
   const std::vector<const Row*> each = rows();
   std::vector<std::string> phrases;
-  for (const auto& item : first().at("settings").items()) {
-    const std::string& name = item.key();
-    const auto shares = [&](const Row* row) {
-      return row->point->at("settings").value(name, Json()) == item.value();
+  for (const auto& entry : first().settings) {
+    const auto& [name, value] = entry;
+    const auto shares = [&entry](const Row* row) {
+      const auto own = row->point->settings.find(entry.first);
+      return own != row->point->settings.end() && own->second == entry.second;
     };
     const Setting* setting = lookup_setting(name);
-    const std::string text = text_of(item.value());
-    const bool usual = setting != nullptr && !setting->fallback.empty() &&
-                       parse_value(*setting, setting->fallback).text == text && name != "clients" &&
-                       name != "duration" && name != "think" && name != "repeat";
+    const bool usual =
+        setting != nullptr && !setting->always_shown && is_default(*setting, value.text);
     if ((usual && !all) || !std::ranges::all_of(each, shares)) continue;
-    phrases.push_back(name + "=" + text + (is_wrong(first(), name) ? " (wrong)" : ""));
+    phrases.push_back(name + "=" + value.text + (is_wrong(first(), name) ? " (wrong)" : ""));
   }
   return join(phrases, " ");
 }
 
-std::vector<Comparison> comparisons_of(const Json& result) {
-  const Json& points = result.at("points");
-  std::vector<const Json*> verdicts(points.size());
-  for (const Json& verdict : result.at("verdicts")) verdicts.at(verdict.at("point")) = &verdict;
+std::vector<Comparison> comparisons_of(const Result& result) {
+  std::vector<const Verdict*> verdicts(result.points.size());
+  for (const Verdict& verdict : result.verdicts) verdicts.at(verdict.point) = &verdict;
 
   std::vector<Comparison> comparisons;
-  std::map<std::string, size_t> tables;
-  std::map<std::string, size_t> groups;
-  for (size_t index = 0; index < points.size(); ++index) {
-    const Json& point = points[index];
-    const std::string key = to_line({point.value("experiment", 0), point.value("host", 0),
-                                     point.at("engine"), ranking_metric(result, point).name()});
-    const auto [table, is_new] = tables.try_emplace(key, comparisons.size());
-    if (is_new) comparisons.push_back({&result, &experiment_of(result, point)});
+  std::map<std::tuple<uint64_t, uint64_t, Engine, std::string>, size_t> tables;
+  std::map<GroupKey, size_t> groups;
+  for (size_t index = 0; index < result.points.size(); ++index) {
+    const Point& point = result.points[index];
+    const GroupKey key = group_of(point);
+    const Quantity ranked_by = ranking_quantity(result, point);
+    const auto [table, is_new] = tables.try_emplace(
+        {key.experiment, key.host, key.engine, ranked_by.name()}, comparisons.size());
+    if (is_new) comparisons.push_back({&result, &result.experiment_of(point), ranked_by});
     std::vector<Group>& own = comparisons[table->second].groups;
-    const size_t group = groups.try_emplace(group_key(point), own.size()).first->second;
+    const size_t group = groups.try_emplace(key, own.size()).first->second;
     own.resize(std::max(own.size(), group + 1));
     own[group].push_back({index, &point, verdicts[index]});
   }
@@ -190,16 +187,16 @@ std::vector<Comparison> comparisons_of(const Json& result) {
   return comparisons;
 }
 
-double share_of_time(const Json& point, double nanoseconds) {
-  const double processes = point.value("processes", point.at("settings").value("clients", 1.0));
-  const double whole = seconds_of(point) * 1e9 * processes;
+double share_of_time(const Point& point, double nanoseconds) {
+  const double processes = point.processes ? static_cast<double>(*point.processes)
+                                           : point.number(setting::clients).value_or(1);
+  const double whole = point.seconds() * 1e9 * processes;
   return whole > 0 ? nanoseconds / whole : 0;
 }
 
-std::optional<Contention> most_contended(const Json& point) {
-  if (point.at("locks").empty()) return {};
-  const auto lock = point.at("locks").front().get<LockUse>();
-  if (lock.wait_ns <= 0) return {};
+std::optional<Contention> most_contended(const Point& point) {
+  if (point.locks.empty() || point.locks.front().wait_ns <= 0) return {};
+  const LockUse& lock = point.locks.front();
   const bool inner = lock.spinlock_wait_ns > lock.wait_ns / 2;
   return Contention{lock.name + (inner ? "'s spinlock" : ""),
                     share_of_time(point, inner ? lock.spinlock_wait_ns : lock.wait_ns)};

@@ -1,19 +1,15 @@
 // A result's points, sorted into tables and named by what tells them apart.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
+#include "client/experiment/quantity.hpp"
 #include "client/report/document.hpp"
-#include "config/wire/json.hpp"
 
 namespace shmlab {
 
 struct Row {
   size_t index;  // In the result's `points`.
-  const Json* point;
-  const Json* verdict = nullptr;  // Null for a baseline, and for a point that was not judged.
+  const Point* point;
+  const Verdict* verdict = nullptr;  // Null for a baseline, and for a point that was not judged.
   std::vector<std::string> keys = {};
   std::string conditions = {};  // What its group shares: "clients 8".
   std::string variant = {};     // What it is within its group: "cas".
@@ -26,32 +22,38 @@ using Group = std::vector<Row>;
 // The points of one experiment, on one engine and host. Predictions never share a table with
 // measurements.
 struct Comparison {
-  const Json* result;
-  const Json* experiment;
-  std::vector<std::string> key_headings = {};
+  static constexpr const char* workload_key = "workload";
+
+  const Result* result;
+  const ExperimentInfo* experiment;
+  Quantity ranked_by;
+  std::vector<std::string> key_headings = {};  // Settings, and "workload", "step" and "run".
   std::vector<Group> groups = {};
   size_t condition_count = 0;  // This many of the keys tell groups apart; the rest, their points.
 
-  const Json& first() const { return *groups.front().front().point; }
-  const Json& host() const;
-  bool is_on(std::string_view engine) const;
+  const Point& first() const { return *groups.front().front().point; }
+  const HostInfo& host() const { return result->host_of(first()); }
+  bool is_on(Engine engine) const { return first().engine == engine; }
+  bool differs_in(std::string_view key) const;
+  Quantity quantity(std::string_view name) const { return {name, *result, first()}; }
+  std::string operation() const;  // "transaction"
+  const char* predicted() const { return is_on(Engine::model) ? "predicted " : ""; }
   std::vector<const Row*> rows() const;
+
   // A table with the key columns, and one row for each of rows().
   Table keyed_table() const;
   // The settings that all its points share and that are worth saying, or simply all of them.
   std::string shared_settings(bool all) const;
 };
 
-std::vector<Comparison> comparisons_of(const Json& result);
-
-std::string text_of(const Json& value);  // A string without its quotes, and null as "-".
+std::vector<Comparison> comparisons_of(const Result& result);
 
 // The lock that a point waited for longest, and its share of all its processes' time.
 struct Contention {
   std::string lock;
   double share;
 };
-std::optional<Contention> most_contended(const Json& point);
-double share_of_time(const Json& point, double nanoseconds);
+std::optional<Contention> most_contended(const Point& point);
+double share_of_time(const Point& point, double nanoseconds);
 
 }  // namespace shmlab

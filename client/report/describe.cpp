@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <utility>
 
-#include "client/experiment/verdicts.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
 
@@ -12,12 +11,10 @@ namespace {
 
 void add_violations(Document& document, const Comparison& comparison) {
   for (const Row* row : comparison.rows()) {
-    for (const Json& each : row->point->at("violations")) {
-      const auto violation = each.get<Violation>();
+    for (const Violation& violation : row->point->violations) {
       const std::string name = row->name();
       document.paragraph(
-          fmt::format("{}{}: {}: {}",
-                      row->point->contains("wrong") ? "Expected violation" : "VIOLATION",
+          fmt::format("{}{}: {}: {}", row->point->wrong ? "Expected violation" : "VIOLATION",
                       name.empty() ? "" : " in " + name, violation.kind, violation.message),
           Tone::bad);
       add_story(document, violation);
@@ -25,10 +22,10 @@ void add_violations(Document& document, const Comparison& comparison) {
   }
 }
 
-using Section = void (*)(Document&, const Comparison&);
+using AddSection = void (*)(Document&, const Comparison&);
 
 // clang-format off
-const std::vector<Section> sections = {
+const std::vector<AddSection> findings = {
     add_point_in_depth,
     add_ranking,
     add_prediction,
@@ -43,49 +40,41 @@ const std::vector<Section> sections = {
 }  // namespace
 
 void add_setup(Document& document, const Comparison& comparison) {
-  const Json& point = comparison.first();
+  const Point& point = comparison.first();
   const std::vector<const Row*> rows = comparison.rows();
-  const bool one_workload = std::ranges::count(comparison.key_headings, "workload") == 0;
-  std::string text = one_workload ? text_of(point.at("workload")) : "Workloads";
-  if (rows.size() == 1 && point.contains("label")) text += " (" + rows[0]->name() + ")";
-  if (comparison.is_on("checker")) {
+  std::string text = comparison.differs_in(Comparison::workload_key) ? "Workloads" : point.workload;
+  if (rows.size() == 1 && !point.label.empty()) text += " (" + rows[0]->name() + ")";
+  if (comparison.is_on(Engine::checker)) {
     text += ", under the checker.";
-  } else if (comparison.is_on("model")) {
-    const bool one_machine = std::ranges::count(comparison.key_headings, "machine") == 0;
-    const Json machine = point.at("settings").value("machine", Json());
-    text += ", PREDICTED by the model" + (one_machine ? " for " + text_of(machine) : "") +
-            ", not measured.";
+  } else if (comparison.is_on(Engine::model)) {
+    const bool one_machine = !comparison.differs_in(setting::machine.name);
+    text += ", PREDICTED by the model" +
+            (one_machine ? " for " + point.text(setting::machine) : "") + ", not measured.";
   } else {
-    const Json& host = comparison.host();
-    text += fmt::format(", measured on {} ({} CPUs{}).", host.value("cpu", "an unknown CPU"),
-                        host.value("cpus", 0),
-                        point.contains("host") ? ", host " + host.value("id", "?") : "");
+    const HostInfo& host = comparison.host();
+    text +=
+        fmt::format(", measured on {} ({} CPUs{}).", host.cpu.empty() ? "an unknown CPU" : host.cpu,
+                    host.cpus, point.host ? ", host " + (host.id.empty() ? "?" : host.id) : "");
   }
-  if (!comparison.is_on("checker")) text += " An op is one " + operation_of(comparison) + ".";
+  if (!comparison.is_on(Engine::checker)) text += " An op is one " + comparison.operation() + ".";
   document.paragraph(text);
   document.paragraph(comparison.shared_settings(rows.size() == 1), Tone::faint);
 }
 
 void add_findings(Document& document, const Comparison& comparison) {
-  for (const Section add_section : sections) add_section(document, comparison);
+  for (const AddSection add_section : findings) add_section(document, comparison);
 }
 
-std::string operation_of(const Comparison& comparison) {
-  const WorkloadSpec* workload = lookup_workload(text_of(comparison.first().at("workload")));
-  const bool mixed = std::ranges::count(comparison.key_headings, "workload") != 0;
-  return std::string(workload == nullptr || mixed ? "operation" : workload->operation);
-}
-
-std::vector<std::string> warnings_in(const Json& result) {
+std::vector<std::string> warnings_in(const Result& result) {
   constexpr size_t shown_max = 12;
-  std::vector<std::string> lines = result.value("warnings", std::vector<std::string>{});
-  const auto warned = [](const Json& point) { return !point.at("warnings").empty(); };
-  if (std::ranges::none_of(result.at("points"), warned)) return lines;
+  std::vector<std::string> lines = result.warnings;
+  const auto warned = [](const Point& point) { return !point.warnings.empty(); };
+  if (std::ranges::none_of(result.points, warned)) return lines;
   std::vector<std::string> texts;
   std::map<std::string, std::vector<std::string>> points;
   for (const Comparison& comparison : comparisons_of(result)) {
     for (const Row* row : comparison.rows()) {
-      for (const std::string text : row->point->at("warnings")) {
+      for (const std::string& text : row->point->warnings) {
         if (!points.contains(text)) texts.push_back(text);
         points[text].push_back(row->name());
       }
@@ -95,7 +84,7 @@ std::vector<std::string> warnings_in(const Json& result) {
     const std::vector<std::string>& names = points[texts[i]];
     std::string where = names.front();
     if (names.size() > 1) where += fmt::format(" and {} more", names.size() - 1);
-    lines.push_back(names.size() == result.at("points").size() || names.front().empty()
+    lines.push_back(names.size() == result.points.size() || names.front().empty()
                         ? texts[i]
                         : where + ": " + texts[i]);
   }
@@ -105,31 +94,29 @@ std::vector<std::string> warnings_in(const Json& result) {
   return lines;
 }
 
-void add_conclusion(Document& document, const Json& result) {
-  if (result.at("points").empty()) document.paragraph("There are no points to show.");
-  if (const Json baseline = result.value("baseline", Json()); !baseline.is_null()) {
-    const size_t regressions = baseline.at("regressions");
-    document.paragraph(
-        fmt::format("Against {}: a clear regression in {} of {} points.",
-                    text_of(baseline.at("file")), regressions, text_of(baseline.at("compared"))),
-        regressions > 0 ? Tone::bad : Tone::good);
+void add_conclusion(Document& document, const Result& result) {
+  if (result.points.empty()) document.paragraph("There are no points to show.");
+  if (result.baseline) {
+    const auto& [file, compared, regressions] = *result.baseline;
+    document.paragraph(fmt::format("Against {}: a clear regression in {} of {} points.", file,
+                                   regressions, compared),
+                       regressions > 0 ? Tone::bad : Tone::good);
   }
   for (const std::string& warning : warnings_in(result)) document.warning(warning);
 }
 
-Document describe(const Json& result) {
+Document describe(const Result& result) {
   Document document;
-  const Json scenario = result.value("scenario", Json::object());
-  const std::string title = scenario.value("title", "");
-  document.heading(title.empty() ? scenario.value("name", "") : title);
-  document.paragraph(scenario.value("question", ""));
-  document.paragraph(scenario.value("source", ""), Tone::faint);
-  const Json* introduced = nullptr;
+  const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
+  document.heading(scenario.title.empty() ? scenario.name : scenario.title);
+  document.paragraph(scenario.question);
+  document.paragraph(scenario.source, Tone::faint);
+
+  const ExperimentInfo* introduced = nullptr;
   for (const Comparison& comparison : comparisons_of(result)) {
     if (std::exchange(introduced, comparison.experiment) != comparison.experiment) {
-      document.heading(comparison.experiment->value("title", ""));
-      if (!comparison.is_on("checker"))
-        document.paragraph(comparison.experiment->value("note", ""));
+      document.heading(comparison.experiment->title);
+      if (!comparison.is_on(Engine::checker)) document.paragraph(comparison.experiment->note);
     }
     add_setup(document, comparison);
     add_findings(document, comparison);

@@ -73,7 +73,4 @@ struct Document {
 std::string as_text(const Document& document, bool colour = false);
 std::string as_markdown(const Document& document);
 
-// One line, with nothing in it that a terminal would obey.
-std::string printable(std::string_view text);
-
 }  // namespace shmlab

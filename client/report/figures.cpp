@@ -48,4 +48,22 @@ std::string show_bar(double share) {
   return length == 0 ? "." : std::string(length, '#');
 }
 
+std::string show_in(Unit unit, double value) {
+  switch (unit) {
+    case Unit::nanoseconds:
+      return show_time(value);
+    case Unit::seconds:
+      return show_time(value * 1e9);
+    case Unit::bytes:
+      return show_size(value);
+    case Unit::share:
+      return show_percent(value);
+    case Unit::percent:
+      return show_percent(value / 100);
+    case Unit::count:
+      break;
+  }
+  return show_number(value);
+}
+
 }  // namespace shmlab

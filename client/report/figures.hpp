@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "config/wire/metric.hpp"
+
 namespace shmlab {
 
 std::string show_number(double value);  // 0.123, 12.3, 1.23k, 123M; whole numbers stay whole.
@@ -11,5 +13,7 @@ std::string show_size(double bytes);
 std::string show_percent(double share);  // Of 1.
 std::string show_ratio(double ratio);    // 1.54x
 std::string show_bar(double share);      // Of 1.
+
+std::string show_in(Unit unit, double value);
 
 }  // namespace shmlab

@@ -1,26 +1,17 @@
-// The formats of a result. All are rendered from its JSON, so a saved one gives the same report.
+// The formats of a result.
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
-#include "client/report/document.hpp"
-#include "config/wire/json.hpp"
+#include "client/experiment/result.hpp"
 
 namespace shmlab {
 
 struct Format {
-  std::string_view name;  // As --format has it: see config/areas/command.cpp.
+  std::string_view name;  // As --format has it.
   std::vector<std::string> extensions;
-  std::string (*render)(const Json& result, bool colour);
+  std::string (*render)(const Result& result, bool colour);
 };
 
 const Format& format_named(std::string_view name);  // Empty means the default.
 const Format& format_of_file(const std::string& path);
-
-std::string as_json(const Json& json);
-// One line for each object, and a column for each key that any has. No text becomes a formula.
-std::string as_csv(const std::vector<Json>& records);
 
 }  // namespace shmlab

@@ -2,45 +2,49 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <cmath>
 
 #include "client/report/figures.hpp"
-#include "client/report/metric.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {
 
-Table headline(const Comparison& comparison) {
-  const Json& point = comparison.first();
-  const Json& rate = point.at("throughput");
-  std::string throughput = fmt::format("{} ops/s", show_number(rate.at("median")));
-  if (!rate.value("low", Json()).is_null()) {
-    throughput += fmt::format(" (95% interval {} to {})", show_number(rate.at("low")),
-                              show_number(rate.at("high")));
+Table headline(const Comparison& comparison, const Estimate& rate) {
+  const Point& point = comparison.first();
+  std::string throughput = fmt::format("{} ops/s", show_number(rate.value));
+  if (rate.low && rate.high) {
+    throughput +=
+        fmt::format(" (95% interval {} to {})", show_number(*rate.low), show_number(*rate.high));
   }
   Table table = {{{"", Column::key}, {"", Column::text}}};
-  table.rows.push_back({comparison.is_on("model") ? "predicted throughput" : "throughput",
+  table.rows.push_back({comparison.is_on(Engine::model) ? "predicted throughput" : "throughput",
                         {throughput, Tone::strong}});
   std::vector<std::string> latencies;
-  for (const auto& [name, time] : point.at("latency_ns").items()) {
-    if (time.is_number()) latencies.push_back(name + " " + show_time(time));
+  for (const Latency::Level& level : Latency::levels()) {
+    if (const auto time = point.latency_ns.*level.time)
+      latencies.push_back(level.name + (" " + show_time(*time)));
   }
   if (!latencies.empty()) table.rows.push_back({"latency", join(latencies)});
-  for (const char* name : {"fairness", "cpu/s", "cpu", "hit-ratio"}) {
-    const Metric metric(name);
-    if (const auto value = metric.of(point))
-      table.rows.push_back({metric.heading(), metric.show(*value)});
+  // Of the workload's own columns, a share says something even with nothing to compare it to.
+  std::vector<std::string> names = {"fairness", "cpu/s", "cpu"};
+  for (const std::string& name : comparison.result->workload_of(point).columns) {
+    if (comparison.quantity(name).unit() == Unit::share && std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  }
+  for (const std::string& name : names) {
+    const Quantity quantity = comparison.quantity(name);
+    if (const auto value = quantity.of(point))
+      table.rows.push_back({quantity.heading(), show_in(quantity.unit(), *value)});
   }
   return table;
 }
 
-Table lock_table(const Json& point) {
+Table lock_table(const Point& point) {
   Table table = {
       {{"lock", Column::key}, {"acquires"}, {"contended"}, {"spins"}, {"sleeps"}, {"waited"}}};
-  for (const Json& each : point.at("locks")) {
-    const auto lock = each.get<LockUse>();
+  for (const LockUse& lock : point.locks) {
     table.rows.push_back({lock.name, show_number(lock.acquires),
                           lock.acquires > 0 ? show_percent(lock.contended / lock.acquires) : "-",
                           show_number(lock.spins), show_number(lock.sleeps),
@@ -49,7 +53,7 @@ Table lock_table(const Json& point) {
   return table;
 }
 
-Table time_table(const Json& point) {
+Table time_table(const Point& point) {
   Table table = {{{"where the time went", Column::key}, {"share"}, {"", Column::bar}}};
   double rest = 1;
   for (const auto& [share, what] : waits_of(point)) {
@@ -63,42 +67,38 @@ Table time_table(const Json& point) {
 }
 
 // Counts are exact here, since people check them against other tools.
-Table metric_table(const Json& point) {
+Table metric_table(const Comparison& comparison) {
   Table table = {{{"metric", Column::key}, {"per trial"}}};
-  for (const auto& [name, value] : point.at("metrics").items()) {
-    if (!value.is_number()) continue;
-    const Metric metric(name);
-    const std::string rounded = metric.show(value);
-    const bool count = value.is_number_integer() && rounded == show_number(value);
-    table.rows.push_back({name, count ? value.dump() : rounded});
+  for (const auto& [name, value] : comparison.first().metrics) {
+    const Unit unit = comparison.quantity(name).unit();
+    const bool is_count = unit == Unit::count && value == std::floor(value);
+    table.rows.push_back({name, is_count ? Scalar::of(value).text : show_in(unit, value)});
   }
   return table;
 }
 
 }  // namespace
 
-std::vector<std::pair<double, std::string>> waits_of(const Json& point) {
+std::vector<std::pair<double, std::string>> waits_of(const Point& point) {
   std::vector<std::pair<double, std::string>> waits;
-  for (const Json& each : point.at("locks")) {
-    const auto lock = each.get<LockUse>();
+  for (const LockUse& lock : point.locks) {
     waits.emplace_back(lock.wait_ns - lock.spinlock_wait_ns, "waiting for " + lock.name);
     waits.emplace_back(lock.spinlock_wait_ns, "waiting for " + lock.name + "'s spinlock");
   }
-  const Json others = point.value("waits_ns", Json::object());
-  for (const auto& [event, time] : others.items()) waits.emplace_back(time, "waiting in " + event);
+  for (const auto& [event, time] : point.waits_ns) waits.emplace_back(time, "waiting in " + event);
   std::ranges::sort(waits, std::greater{});
   for (auto& wait : waits) wait.first = share_of_time(point, wait.first);
   return waits;
 }
 
 void add_point_in_depth(Document& document, const Comparison& comparison) {
-  const Json& point = comparison.first();
-  if (comparison.rows().size() != 1 || comparison.is_on("checker")) return;
-  if (!Metric("throughput").of(point)) return;
-  document.table(headline(comparison));
+  const Point& point = comparison.first();
+  if (comparison.rows().size() != 1 || comparison.is_on(Engine::checker)) return;
+  if (!point.throughput) return;
+  document.table(headline(comparison, *point.throughput));
   document.table(lock_table(point));
   document.table(time_table(point));
-  document.table(metric_table(point));
+  document.table(metric_table(comparison));
 }
 
 }  // namespace shmlab

@@ -7,6 +7,8 @@
 #include "config/base/limits.hpp"
 #include "config/base/text.hpp"
 #include "config/files/input_file.hpp"
+#include "config/settings/command_settings.hpp"
+#include "config/settings/run_settings.hpp"
 
 namespace shmlab {
 namespace {
@@ -19,14 +21,15 @@ const char* type_name(Type type) {
   return names.at(static_cast<size_t>(type));
 }
 
-Table reference_table(const Area& area) {
+Table reference_table(const Section& section) {
   Table table = {{{"setting", Column::key},
                   {"values", Column::text},
                   {"default", Column::text},
                   {"meaning", Column::text}}};
-  for (const Setting& setting : area.settings) {
+  for (const Setting* listed : section.settings) {
+    const Setting& setting = *listed;
     table.rows.push_back(
-        {fmt::format("{}{}", setting.name, setting.scope == Scope::segment ? " (segment)" : ""),
+        {fmt::format("{}{}", setting.name, belongs_to_segment(setting) ? " (segment)" : ""),
          values_taken(setting), std::string(setting.fallback), std::string(setting.help)});
   }
   return table;
@@ -35,7 +38,8 @@ Table reference_table(const Area& area) {
 }  // namespace
 
 std::string values_taken(const Setting& setting) {
-  std::vector<std::string> choices = setting.choices;
+  std::vector<std::string> choices;
+  if (setting.type == Type::choice) choices = choices_of(setting);
   for (const Strategy& strategy : strategies_of(setting.name)) {
     choices.push_back(std::string(strategy.name) + (strategy.correct ? "" : " (wrong)"));
   }
@@ -46,9 +50,10 @@ std::string values_taken(const Setting& setting) {
 }
 
 void add_flag_help(Document& document, const std::function<bool(const Setting&)>& wanted) {
-  for (const Area& area : areas()) {
+  for (const Section& section : sections()) {
     Table table = {{{"", Column::key}, {"", Column::text}}};
-    for (const Setting& setting : area.settings) {
+    for (const Setting* listed : section.settings) {
+      const Setting& setting = *listed;
       if (!wanted(setting)) continue;
       const std::string fallback =
           setting.fallback.empty() ? "" : fmt::format("; default {}", setting.fallback);
@@ -56,13 +61,14 @@ void add_flag_help(Document& document, const std::function<bool(const Setting&)>
           {fmt::format("--{:<16}", setting.name),
            fmt::format("{} [{}{}]", setting.help, values_taken(setting), fallback)});
     }
-    if (!table.rows.empty()) document.heading(std::string(area.title));
+    if (!table.rows.empty()) document.heading(std::string(section.title));
     document.table(std::move(table));
   }
 }
 
 bool daemon_takes(const Setting& setting) {
-  return setting.scope == Scope::segment || setting.name == "postgres" || setting.name == "socket";
+  return belongs_to_segment(setting) || &setting == &setting::postgres ||
+         &setting == &setting::socket;
 }
 
 Document daemon_help() {
@@ -88,13 +94,13 @@ Document settings_reference() {
       "sizes are binary. Segment settings belong to a daemon, and 'shmlab attach' inherits them.");
   Table workloads = {
       {{"workload", Column::key}, {"settings besides those of every run", Column::text}}};
-  for (const Area& area : areas()) {
-    document.heading(std::string(area.title));
-    document.table(reference_table(area));
-    for (const WorkloadSpec& workload : area.workloads) {
-      workloads.rows.push_back(
-          {std::string(workload.name), join({workload.settings.begin(), workload.settings.end()})});
-    }
+  for (const Section& section : sections()) {
+    document.heading(std::string(section.title));
+    document.table(reference_table(section));
+  }
+  for (const WorkloadSpec* workload : all_workloads()) {
+    workloads.rows.push_back(
+        {std::string(workload->name), join(names_of(own_settings_of(*workload)))});
   }
   document.heading("Workloads");
   document.table(std::move(workloads));

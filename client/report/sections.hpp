@@ -18,16 +18,13 @@ void add_changes(Document& document, const Comparison& comparison);  // Since --
 void add_verdict_words(Document& document, const Comparison& comparison);
 
 void add_story(Document& document, const Violation& violation);
-std::string operation_of(const Comparison& comparison);  // "transaction"
-// One sentence or two on how a group's points compare.
-std::string verdict_in_words(const Comparison& comparison, const Group& group);
 // The one thing to say of a whole comparison.
 std::string headline_of(const Comparison& comparison);
 std::string capitalised(std::string text);
 
 // Each wait's share of all the processes' time, largest first.
-std::vector<std::pair<double, std::string>> waits_of(const Json& point);
-std::vector<std::pair<double, std::string>> time_split_of(const Json& point);  // A prediction's.
+std::vector<std::pair<double, std::string>> waits_of(const Point& point);
+std::vector<std::pair<double, std::string>> time_split_of(const Point& point);  // A prediction's.
 constexpr std::string_view unaccounted_time = "the rest: working, idle or off the CPU";
 
 // Both ratios are to the group's first point that has a published number, and above 1 is better.
@@ -36,12 +33,13 @@ struct PublishedRatio {
   std::optional<double> theirs;
 };
 PublishedRatio published_ratio(const Comparison& comparison, const Group& group, const Row& row);
-Json our_ratio(const Comparison& comparison, const Row& row, const Row& baseline);  // Or null.
+std::optional<Judgement> our_ratio(const Comparison& comparison, const Row& row,
+                                   const Row& baseline);
 
-void add_conclusion(Document& document, const Json& result);  // Regressions and warnings.
+void add_conclusion(Document& document, const Result& result);  // Regressions and warnings.
 // The whole report.
-Document describe(const Json& result);
+Document describe(const Result& result);
 // The result's warnings and its points', without repeats.
-std::vector<std::string> warnings_in(const Json& result);
+std::vector<std::string> warnings_in(const Result& result);
 
 }  // namespace shmlab

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "client/native/host_files.hpp"
+#include "config/base/units.hpp"
 
 namespace shmlab {
 

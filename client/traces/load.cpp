@@ -99,11 +99,4 @@ PageInputFile load_page_input(const PageSources& sources) {
   return {block.seal(), std::move(notes)};
 }
 
-PageInputFile load_page_input(const Settings& settings) {
-  return load_page_input(PageSources{.trace = settings.text("trace"),
-                                     .column = settings.text("trace-column"),
-                                     .format = settings.text("trace-format"),
-                                     .preload = settings.text("preload")});
-}
-
 }  // namespace shmlab

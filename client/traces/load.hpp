@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "config/base/descriptor.hpp"
-#include "config/settings/settings.hpp"
 
 namespace shmlab {
 
@@ -15,24 +14,27 @@ struct PageInputFile {
   std::vector<std::string> notes;  // Warnings for the result.
 };
 
-// Depends only on `trace`, `trace-column`, `trace-format` and `preload`. Standard input can be read
-// only once, so keep the result for all the points that agree on those. Throws UserError.
-PageInputFile load_page_input(const Settings& settings);
-
 struct TraceLimits {
   uint64_t requests = 4'000'000'000;
   uint64_t pages = 1'000'000'000;  // Distinct ones.
   uint64_t preloaded = 1 << 28;    // A pool of 2 TB.
+
+  auto operator<=>(const TraceLimits&) const = default;
 };
 
-// The same settings, for callers that have no point.
+// The values of `trace`, `trace-column`, `trace-format` and `preload`.
 struct PageSources {
   std::string trace;
   std::string column;
   std::string format = "auto";
   std::string preload;
   TraceLimits limits;
+
+  auto operator<=>(const PageSources&) const = default;
 };
+
+// Standard input can be read only once, so keep the result for all the points that have the same
+// sources. Throws UserError.
 PageInputFile load_page_input(const PageSources& sources);
 
 }  // namespace shmlab

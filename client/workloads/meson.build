@@ -1,24 +1,13 @@
-algorithm_sources += files(
-  'pool/bgwriter.cpp',
-  'pool/checkpointer.cpp',
-  'pool/reclaimer.cpp',
-  'buffers/buffers.cpp',
-  '../harness/chrome_trace.cpp',
-  'counter/counter.cpp',
-  'gather/gather.cpp',
-  'gather/leader.cpp',
-  'gather/plan.cpp',
-  'hints/hints.cpp',
-  'lock/lock.cpp',
-  'notify/notify.cpp',
-  '../harness/pacer.cpp',
-  'common/page_pattern.cpp',
-  'pgbench/pgbench.cpp',
-  'pool/pool_workload.cpp',
-  'registry.cpp',
-  '../harness/run.cpp',
-  '../harness/run_summary.cpp',
-  'snapshot/snapshot.cpp',
-  'spin/spin.cpp',
-  'pool/warm_pool.cpp',
-)
+algorithm_sources += files('list.cpp')
+
+subdir('common')
+subdir('pool')
+subdir('lock')
+subdir('spin')
+subdir('counter')
+subdir('snapshot')
+subdir('gather')
+subdir('buffers')
+subdir('pgbench')
+subdir('hints')
+subdir('notify')

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <functional>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -30,5 +31,13 @@ Result checked(Result result, std::string_view action) {
   if (result < 0) throw RunError("cannot {}: {}", action, std::strerror(errno));
   return result;
 }
+
+int exit_status_of(const std::exception& error);
+
+// Runs a program's body. An exception is printed under the program's name and gives the exit
+// status.
+int run_program(std::string_view name, const std::function<int()>& body);
+
+void warn(std::string_view text);  // One line, to standard error.
 
 }  // namespace shmlab

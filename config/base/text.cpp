@@ -65,4 +65,15 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   return best != nullptr ? "; did you mean '" + *best + "'?" : "";
 }
 
+std::string printable(std::string_view text) {
+  std::string line(text);
+  for (size_t i = 0; i < line.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(line[i]);
+    if (byte < ' ' || byte == 0x7f) line[i] = std::isspace(byte) != 0 ? ' ' : '?';
+    // UTF-8 spells a second range of control characters as C2 80 to C2 9F.
+    if (i > 0 && line[i - 1] == '\xc2' && byte >= 0x80 && byte < 0xa0) line[i - 1] = line[i] = '?';
+  }
+  return line;
+}
+
 }  // namespace shmlab

@@ -10,6 +10,9 @@ std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 
+// One line, with nothing in it that a terminal would obey.
+std::string printable(std::string_view text);
+
 // "; did you mean 'x'?" for the nearest candidate, or nothing when none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
@@ -17,7 +20,13 @@ template <typename Range>
 std::vector<std::string> names_of(const Range& items) {
   std::vector<std::string> names;
   names.reserve(std::size(items));
-  for (const auto& item : items) names.emplace_back(item.name);
+  for (const auto& item : items) {
+    if constexpr (requires { item->name; }) {
+      names.emplace_back(item->name);
+    } else {
+      names.emplace_back(item.name);
+    }
+  }
   return names;
 }
 

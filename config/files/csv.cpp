@@ -205,4 +205,11 @@ std::vector<CsvRow> read_csv_file(const std::string& path, size_t limit_bytes) {
   return rows;
 }
 
+std::string csv_quoted(std::string_view text) {
+  if (text.find_first_of(",;\"\n") == text.npos) return std::string(text);
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
 }  // namespace shmlab

@@ -61,4 +61,7 @@ class CsvReader {
 // All the rows of a small file, titles and header included.
 std::vector<CsvRow> read_csv_file(const std::string& path, size_t limit_bytes);
 
+// One field of a row that is being written, quoted if any reader might split it.
+std::string csv_quoted(std::string_view text);
+
 }  // namespace shmlab

@@ -1,10 +1,9 @@
 #include "config/settings/flags.hpp"
 
+#include <getopt.h>
 #include <unistd.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <cstring>
 
 #include "config/base/errors.hpp"
 #include "config/base/text.hpp"
@@ -19,34 +18,26 @@ bool is_switch_value(const std::string& word) {
   return std::ranges::count(values, lower_case(word.substr(0, word.find(',')))) != 0;
 }
 
-// Checks flags' names, and gives each on/off flag its value. CLI11 wants the words last first.
-std::vector<std::string> spelt_out(std::vector<std::string> words) {
-  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    std::string& word = words[i];
-    if (!word.starts_with('-') || word == "-" || word == "-h") continue;
-    const size_t equals = word.find('=');
-    const std::string flag = word.substr(0, equals);
-    const std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
-    if (flag == "--help" || flag == "--version") continue;
-    const Setting* setting = lookup_setting(name);
-    if (setting == nullptr || flag != "--" + name) {
-      std::vector<std::string> flags = {"--help", "--version"};
-      for (const std::string& known : setting_names()) flags.push_back("--" + known);
-      throw UserError("unknown flag '{}'{}", flag, suggestion("--" + name, flags));
-    }
-    const bool followed = i + 1 < words.size() && !words[i + 1].starts_with("--");
-    if (equals != std::string::npos) {
-      if (equals + 1 == word.size()) throw UserError("{} needs a value", flag);
-    } else if (setting->type == Type::flag && !(followed && is_switch_value(words[i + 1]))) {
-      word += "=on";
-    } else if (followed) {
-      ++i;
-    } else {
-      throw UserError("{} needs a value", flag);
-    }
+[[noreturn]] void refuse_flag(const std::string& flag) {
+  std::vector<std::string> flags = {"--help", "--version"};
+  for (const std::string& name : setting_names()) flags.push_back("--" + name);
+  const std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
+  throw UserError("unknown flag '{}'{}", flag, suggestion("--" + name, flags));
+}
+
+// What getopt_long() returns for these.
+constexpr int word = 1;
+constexpr int no_value = ':';
+
+// `names` must outlive the options.
+std::vector<option> options_for(const std::vector<std::string>& names) {
+  std::vector<option> options = {{"help", no_argument}, {"version", no_argument}};
+  for (const std::string& name : names) {
+    const bool is_switch = setting_named(name).type == Type::flag;
+    options.push_back({name.c_str(), is_switch ? optional_argument : required_argument});
   }
-  std::ranges::reverse(words);
-  return words;
+  options.emplace_back();
+  return options;
 }
 
 std::string shell_quoted(const std::string& word) {
@@ -61,42 +52,52 @@ std::string shell_quoted(const std::string& word) {
 
 }  // namespace
 
-bool Arguments::has(std::string_view name) const {
-  return std::ranges::find(flags, name, &Given::name) != flags.end();
+bool Arguments::has(const Setting& setting) const {
+  return std::ranges::find(flags, setting.name, &Given::name) != flags.end();
 }
 
-std::string Arguments::text(std::string_view name) const {
-  const auto flag = std::ranges::find(flags, name, &Given::name);
+std::string Arguments::text(const Setting& setting) const {
+  const auto flag = std::ranges::find(flags, setting.name, &Given::name);
   try {
-    return flag == flags.end() ? "" : parse_value(setting_named(name), flag->text).text;
+    return flag == flags.end() ? "" : parse_value(setting, flag->text).text;
   } catch (const UserError& error) {
-    throw UserError("--{}: {}", name, error.what());
+    throw UserError("--{}: {}", setting.name, error.what());
   }
 }
 
-Arguments parse_arguments(int argc, const char* const* argv) {
+Arguments parse_arguments(int argc, char* const* argv) {
   Arguments arguments;
   arguments.line = basename(argv[0]);
   for (int i = 1; i < argc; ++i) arguments.line += " " + shell_quoted(argv[i]);
-  CLI::App app;
-  app.set_help_flag();
-  app.add_flag("-h,--help", arguments.help);
-  app.add_flag("--version", arguments.version);
-  const CLI::Option* words = app.add_option("words")->expected(0, -1)->allow_extra_args();
-  for (const std::string& name : setting_names()) app.add_option("--" + name)->take_all();
-  try {
-    app.parse(spelt_out({argv + 1, argv + argc}));
-  } catch (const CLI::ParseError& error) {
-    throw UserError("{}", error.what());
+
+  const std::vector<std::string> names = setting_names();
+  const std::vector<option> options = options_for(names);
+  int after_bare_switch = 0;
+  optind = 0;  // Starts afresh.
+  for (int at = 1, found = 0;
+       (found = getopt_long(argc, argv, "-:h", options.data(), nullptr)) != -1; at = optind) {
+    const std::string typed = argv[at];
+    const std::string flag = typed.substr(0, typed.find('='));
+    const std::string value = optarg != nullptr ? optarg : "on";
+    if (found == word && at == after_bare_switch && is_switch_value(typed)) {
+      arguments.flags.back().text = typed;
+    } else if (found == word) {
+      arguments.words.push_back(typed);
+    } else if (typed == "-h" || typed == "--help") {
+      arguments.help = true;
+    } else if (typed == "--version") {
+      arguments.version = true;
+    } else if (!flag.starts_with("--") || lookup_setting(flag.substr(2)) == nullptr) {
+      refuse_flag(flag);  // An abbreviation too, which a new setting could make ambiguous.
+    } else if (found == no_value || value.empty() || (flag == typed && value.starts_with("--"))) {
+      throw UserError("{} needs a value", flag);
+    } else {
+      std::erase_if(arguments.flags, [&](const Given& old) { return old.name == flag.substr(2); });
+      arguments.flags.push_back({flag.substr(2), value});
+      if (optarg == nullptr) after_bare_switch = optind;
+    }
   }
-  arguments.words = words->results();
-  for (const CLI::Option* option : app.parse_order()) {
-    if (option->get_lnames().empty()) continue;
-    const std::string& name = option->get_lnames().front();
-    if (lookup_setting(name) == nullptr) continue;
-    std::erase_if(arguments.flags, [&](const Given& flag) { return flag.name == name; });
-    arguments.flags.push_back({name, option->results().back()});
-  }
+  arguments.words.insert(arguments.words.end(), argv + optind, argv + argc);
   return arguments;
 }
 

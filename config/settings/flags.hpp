@@ -16,12 +16,12 @@ struct Arguments {
   bool help = false;
   bool version = false;
 
-  bool has(std::string_view name) const;
-  std::string text(std::string_view name) const;  // Checked and canonical; empty if not given.
+  bool has(const Setting& setting) const;
+  std::string text(const Setting& setting) const;  // Checked and canonical; empty if not given.
 };
 
 // Throws UserError for an unknown flag or a missing value. A bare on/off flag means on.
-Arguments parse_arguments(int argc, const char* const* argv);
+Arguments parse_arguments(int argc, char* const* argv);
 
 // The values of "a,b,c". The name of an existing file is one value, even if it holds a comma.
 std::vector<std::string> split_list(const Setting& setting, std::string_view text);

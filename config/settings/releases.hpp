@@ -1,16 +1,11 @@
-// The strategies of each PostgreSQL release, as first released.
+// The strategies of each PostgreSQL release, as first released. Each module says what changed when.
 #pragma once
 
-#include <map>
-#include <string>
-#include <string_view>
-#include <vector>
+#include "config/settings/settings.hpp"
 
 namespace shmlab {
 
-using ReleaseSettings = std::map<std::string_view, std::string_view>;
-
-std::vector<std::string> release_names();
-ReleaseSettings release_settings(std::string_view release);
+// `release` is a choice of the setting `postgres`.
+Settings::Values release_settings(std::string_view release);
 
 }  // namespace shmlab

@@ -1,10 +1,8 @@
 #include "config/settings/resolve.hpp"
 
-#include <algorithm>
-
-#include "config/areas/areas.hpp"
 #include "config/base/errors.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/general.hpp"
 #include "config/settings/releases.hpp"
 
 namespace shmlab {
@@ -14,93 +12,67 @@ std::string label(const Given& entry) {
   return entry.origin.empty() ? "--" + entry.name : entry.origin + ": " + entry.name;
 }
 
-Engine engine_for(const std::vector<Given>& given, bool checking) {
-  if (checking) return Engine::checker;
+Engine engine_for(const std::vector<Given>& given) {
   Engine engine = Engine::native;
   for (const Given& entry : given) {
-    if (entry.name != "machine") continue;
-    engine = lower_case(trim(entry.text)) == "native" ? Engine::native : Engine::model;
+    if (entry.name == setting::machine.name) engine = engine_for_machine(entry.text);
   }
   return engine;
 }
 
-std::string why_not_taken(const Settings& settings, std::string_view name) {
+std::string why_not_taken(const Settings& settings, const Setting& setting) {
   if (!settings.has_workload()) return "on a daemon; give it to 'shmlab attach'";
   for (const Engine engine : {Engine::native, Engine::model, Engine::checker}) {
-    const Names names = settings_of(settings.workload(), engine);
-    if (std::ranges::find(names, name) != names.end()) {
+    if (is_among(settings_of(settings.workload(), engine), setting)) {
       return fmt::format("on the {} engine", name_of(settings.engine()));
     }
   }
   return fmt::format("on the workload '{}'", settings.workload().name);
 }
 
-// A run is bounded by `ops`, by `duration` or by its input, and only by one of them.
-void settle_length(Draft& draft, const std::vector<Given>& given) {
-  std::string_view bound;  // The last one given: flags follow files.
-  for (const Given& entry : given) {
-    if (entry.name == "ops" || entry.name == "duration") bound = entry.name;
-  }
-  const Settings& settings = draft.settings();
-  if (draft.checking()) return;
-  if (bound == "duration") {
-    draft.drop("ops", "together with --duration");
-  } else if (settings.has("ops")) {
-    draft.drop("duration", "together with --ops");
-  } else if (const auto finite = settings.workload().finite;
-             settings.engine() == Engine::model || (finite != nullptr && finite(settings))) {
-    draft.drop("duration", "");
-  }
-  if (settings.finite()) draft.suggest("warmup", "0");
-  if (settings.engine() == Engine::model) {
-    draft.suggest("repeat", "1");
-    if (!draft.given("warmup") && !settings.finite()) draft.drop("warmup", "");
+void drop_idle_tunings(Draft& draft) {
+  for (const Strategy& strategy : all_strategies()) {
+    if (strategy.tunings.empty() || draft.settings().uses(strategy)) continue;
+    for (const Setting* tuning : strategy.tunings) {
+      draft.drop(*tuning, fmt::format("without --{} {}", strategy.setting, strategy.name));
+    }
   }
 }
 
 void refuse_native_only_strategies(const Settings& settings) {
   for (const Strategy& strategy : all_strategies()) {
-    if (strategy.native_only && settings.has(strategy.setting) &&
-        settings.text(strategy.setting) == strategy.name) {
+    if (strategy.native_only && settings.uses(strategy)) {
       throw UserError("{} '{}' is the system's own code, so it cannot run on the {}",
                       strategy.setting, strategy.name, name_of(settings.engine()));
     }
   }
 }
 
-void validate_segment(const Settings& settings) {
-  for (const Area& area : areas()) {
-    if (area.validate_segment != nullptr) area.validate_segment(settings);
-  }
-}
-
-void validate(const Settings& settings) {
-  if (settings.engine() != Engine::native) refuse_native_only_strategies(settings);
-  validate_segment(settings);
-  if (settings.workload().validate != nullptr) settings.workload().validate(settings);
-  const int64_t slots = settings.has("max-backends")
-                            ? settings.integer("max-backends")
-                            : parse_count(setting_named("max-backends").max);
-  if (settings.backend_count() > slots) {
-    throw UserError("this run needs {} process slots, but max-backends allows {}",
-                    settings.backend_count(), slots);
-  }
+// Each comes before those that it builds on.
+std::vector<const Module*> modules_from_the_top(const Settings& settings) {
+  std::vector<const Module*> modules(settings.modules().rbegin(), settings.modules().rend());
+  modules.insert(modules.end(), {&check_module, &placement_module, &run_module});
+  return modules;
 }
 
 }  // namespace
 
-Draft::Draft(const WorkloadSpec* workload, Engine engine, Names allowed, std::vector<Given> given)
+Engine engine_for_machine(std::string_view machine) {
+  return lower_case(trim(machine)) == name_of(Engine::native) ? Engine::native : Engine::model;
+}
+
+Draft::Draft(const WorkloadSpec* workload, Engine engine, SettingList allowed,
+             std::vector<Given> given)
     : settings_(workload, engine), allowed_(std::move(allowed)), given_(std::move(given)) {
-  for (const std::string_view name : allowed_) {
-    const Setting& setting = setting_named(name);
-    if (!setting.fallback.empty()) settings_.set(name, setting.fallback);
+  for (const Setting* setting : allowed_) {
+    if (!setting->fallback.empty()) settings_.set(*setting, setting->fallback);
   }
   for (const Given& entry : given_) apply(entry);
-  if (!settings_.has("postgres")) return;
-  for (const auto& [name, text] : release_settings(settings_.text("postgres"))) {
-    if (!allows(name) || this->given(name)) continue;
-    settings_.set(name, text);
-    chosen_.push_back(name);
+  if (!settings_.has(setting::postgres)) return;
+  for (const auto& [setting, value] : release_settings(settings_[setting::postgres])) {
+    if (!is_among(allowed_, *setting) || this->given(*setting)) continue;
+    settings_.set(*setting, value.text);
+    chosen_.push_back(setting);
   }
 }
 
@@ -114,62 +86,69 @@ void Draft::apply(const Given& entry) {
   } catch (const UserError& error) {
     throw UserError("{}: {}", label(entry), error.what());
   }
-  if (allows(entry.name)) {
-    settings_.set(entry.name, entry.text);
-    chosen_.push_back(setting->name);
+  if (is_among(allowed_, *setting)) {
+    settings_.set(*setting, entry.text);
+    chosen_.push_back(setting);
   } else if (entry.origin.empty() && setting->scope != Scope::command) {
-    throw UserError("{} has no effect {}", label(entry), why_not_taken(settings_, entry.name));
+    throw UserError("{} has no effect {}", label(entry), why_not_taken(settings_, *setting));
   }
 }
 
-bool Draft::allows(std::string_view name) const {
-  return std::ranges::find(allowed_, name) != allowed_.end();
+bool Draft::given(const Setting& setting) const { return is_among(chosen_, setting); }
+
+bool Draft::given_later(const Setting& setting, const Setting& other) const {
+  const auto last = [&](const Setting& each) {
+    return std::find(chosen_.rbegin(), chosen_.rend(), &each);
+  };
+  return last(setting) < last(other);
 }
 
-bool Draft::given(std::string_view name) const {
-  return std::ranges::find(chosen_, name) != chosen_.end();
+void Draft::suggest(const Setting& setting, std::string_view text) {
+  if (is_among(allowed_, setting) && !given(setting)) settings_.set(setting, text);
 }
 
-void Draft::suggest(std::string_view name, std::string_view text) {
-  if (allows(name) && !given(name)) settings_.set(name, text);
-}
-
-void Draft::drop(std::string_view name, std::string_view reason) {
+void Draft::drop(const Setting& setting, std::string_view reason) {
   for (const Given& entry : given_) {
-    if (entry.name == name && entry.origin.empty()) {
+    if (entry.name == setting.name && entry.origin.empty()) {
       throw UserError("{} has no effect {}", label(entry), reason);
     }
   }
-  settings_.erase(name);
-  std::erase(allowed_, name);
+  settings_.erase(setting);
+  std::erase(allowed_, &setting);
 }
 
 Settings resolve(const WorkloadSpec& workload, const std::vector<Given>& given, bool checking) {
-  const Engine engine = engine_for(given, checking);
+  const Engine engine = checking ? Engine::checker : engine_for(given);
   Draft draft(&workload, engine, settings_of(workload, engine), given);
   if (checking) {
-    draft.suggest("clients", "3");
-    draft.suggest("ops", "2");
+    draft.suggest(setting::clients, "3");
+    draft.suggest(setting::ops, "2");
   }
-  if (workload.defaults != nullptr) workload.defaults(draft);
-  if (checking) check_defaults(draft);
-  settle_length(draft, given);
-  if (draft.given("stall")) draft.suggest("stalls", "10");
-  if (draft.given("stalls")) draft.suggest("stall", "1ms");
-  validate(draft.settings());
+  const std::vector<const Module*> modules = modules_from_the_top(draft.settings());
+  for (const Module* module : modules) {
+    if (module->defaults != nullptr) module->defaults(draft);
+  }
+  drop_idle_tunings(draft);
+  if (engine != Engine::native) refuse_native_only_strategies(draft.settings());
+  for (const Module* module : modules) {
+    if (module->validate != nullptr) module->validate(draft.settings());
+  }
   return draft.settings();
 }
 
 Settings resolve_segment(const std::vector<Given>& given) {
-  Names allowed = {"postgres"};
-  for (const Area& area : areas()) {
-    for (const Setting& setting : area.settings) {
-      if (setting.scope == Scope::segment) allowed.push_back(setting.name);
-    }
+  SettingList allowed = {&setting::postgres};
+  for (const Setting* setting : all_settings()) {
+    if (belongs_to_segment(*setting)) allowed.push_back(setting);
   }
   Draft draft(nullptr, Engine::native, allowed, given);
-  draft.suggest("max-backends", "2048");
-  validate_segment(draft.settings());
+  draft.suggest(setting::max_backends, "2048");
+  drop_idle_tunings(draft);
+  for (const Module* module : modules_from_the_top(draft.settings())) {
+    const auto is_own = [&](const WorkloadSpec* workload) { return module == &workload->module; };
+    if (module->validate == nullptr || std::ranges::any_of(all_workloads(), is_own)) continue;
+    module->validate(draft.settings());
+  }
   return draft.settings();
 }
 
@@ -177,19 +156,19 @@ Settings resolve_attached(const WorkloadSpec& workload, const std::vector<Given>
                           const Settings& daemon) {
   // A release names segment strategies too, and they must agree with the daemon's as well.
   const Draft asked(&workload, Engine::native, settings_of(workload, Engine::native), given);
-  if (engine_for(given, false) != Engine::native) {
+  if (engine_for(given) != Engine::native) {
     throw UserError("--machine cannot be used with attach: a daemon's clients are real processes");
   }
   std::vector<Given> inherited;
-  for (const auto& [name, value] : daemon.values()) {
-    if (setting_named(name).scope != Scope::segment) continue;
-    if (asked.given(name) && asked.settings().value(name) != value) {
-      throw UserError("{} is {} in the daemon, not {}; start another daemon to change it", name,
-                      value.text, asked.settings().text(name));
+  for (const auto& [setting, value] : daemon.values()) {
+    if (!belongs_to_segment(*setting)) continue;
+    if (asked.given(*setting) && asked.settings().value(*setting) != value) {
+      throw UserError("{} is {} in the daemon, not {}; start another daemon to change it",
+                      setting->name, value.text, asked.settings().text(*setting));
     }
-    inherited.push_back({name, value.text, "the daemon"});
+    inherited.push_back({std::string(setting->name), value.text, "the daemon"});
   }
-  inherited.push_back({"repeat", "1", "attach"});
+  inherited.push_back({std::string(setting::repeat.name), "1", "attach"});
   inherited.insert(inherited.end(), given.begin(), given.end());
   return resolve(workload, inherited);
 }

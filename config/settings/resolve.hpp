@@ -1,5 +1,5 @@
 // From what the user gave to the full settings of one point. What is given wins over the
-// `postgres` release, which wins over the workload's defaults, which win over the table's.
+// `postgres` release, which wins over the modules' defaults, which win over the setting's own.
 #pragma once
 
 #include <string>
@@ -29,28 +29,32 @@ Settings resolve_segment(const std::vector<Given>& given);
 Settings resolve_attached(const WorkloadSpec& workload, const std::vector<Given>& given,
                           const Settings& daemon);
 
-// A point under construction, as a workload's `defaults` sees it.
+// The engine that a value of `machine` asks for.
+Engine engine_for_machine(std::string_view machine);
+
+// A point under construction, as a module's `defaults` sees it.
 class Draft {
  public:
-  Draft(const WorkloadSpec* workload, Engine engine, Names allowed, std::vector<Given> given);
+  Draft(const WorkloadSpec* workload, Engine engine, SettingList allowed, std::vector<Given> given);
 
   const Settings& settings() const { return settings_; }
   bool checking() const { return settings_.engine() == Engine::checker; }
 
   // Whether the user chose it, directly or through a release.
-  bool given(std::string_view name) const;
+  bool given(const Setting& setting) const;
+  // Whether it was given, and the other was not given after it. Flags follow files.
+  bool given_later(const Setting& setting, const Setting& other) const;
   // Replaces the default of a setting that the point takes and the user did not choose.
-  void suggest(std::string_view name, std::string_view text);
+  void suggest(const Setting& setting, std::string_view text);
   // Removes a setting that cannot matter. The reason follows "--NAME has no effect ".
-  void drop(std::string_view name, std::string_view reason);
+  void drop(const Setting& setting, std::string_view reason);
 
  private:
-  bool allows(std::string_view name) const;
   void apply(const Given& entry);
 
   Settings settings_;
-  Names allowed_;
-  Names chosen_;
+  SettingList allowed_;
+  SettingList chosen_;
   std::vector<Given> given_;
 };
 

@@ -97,7 +97,8 @@ class Reader {
     if (!engine) return axes.push_back(point_axis(entry));
     for (const toml::table* table : entry.tables()) {
       for (const TomlEntry& inner : entries_of(*table)) {
-        if (inner.key == "machine") inner.refuse("chooses the engine, so it cannot depend on it");
+        if (inner.key == setting::machine.name)
+          inner.refuse("chooses the engine, so it cannot depend on it");
         axes.push_back(point_axis(inner));
         axes.back().engine = engine;
       }
@@ -140,8 +141,8 @@ class Reader {
     }
   }
 
-  Step step(const toml::table& table, size_t number) const {
-    Step step = {.label = fmt::format("step {}", number)};
+  ScenarioStep step(const toml::table& table, size_t number) const {
+    ScenarioStep step = {.label = fmt::format("step {}", number)};
     for (const TomlEntry& entry : entries_of(table)) {
       if (entry.key == "label") {
         step.label = entry.text();
@@ -189,7 +190,7 @@ Scenario read_scenario(const std::string& path, const std::string& name) {
   Scenario scenario = Reader(path).scenario(read_toml_file(path));
   scenario.name = name;
   for (Experiment& experiment : scenario.experiments) {
-    for (Step& step : experiment.steps) {
+    for (ScenarioStep& step : experiment.steps) {
       if (step.workload.empty()) step.workload = experiment.workload;
       if (!step.workload.empty()) continue;
       throw UserError("{}: no workload is named; add a line such as: workload = \"lock\"", path);
@@ -258,7 +259,8 @@ std::vector<Given> load_daemon_file(const std::string& path) {
     const Axis axis = Reader(path).axis(entry);
     if (axis.values.size() == 1) {
       given.push_back({axis.name, axis.values.front(), axis.origin});
-    } else if (setting_named(axis.name).scope != Scope::run) {
+    } else if (setting_named(axis.name).scope == Scope::command ||
+               belongs_to_segment(setting_named(axis.name))) {
       entry.refuse("a daemon takes one value, not a list");
     }
   }

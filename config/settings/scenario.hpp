@@ -28,7 +28,7 @@ struct Published {
   std::string text;  // For a finding that is not a number.
 };
 
-struct Step {
+struct ScenarioStep {
   std::string label;
   std::string workload;
   std::vector<Axis> axes;
@@ -46,8 +46,8 @@ struct Experiment {
   std::string published_on;
   std::vector<std::string> columns;
   std::vector<Engine> engines = {Engine::native, Engine::model, Engine::checker};
-  std::vector<Axis> axes;   // Later ones override earlier ones.
-  std::vector<Step> steps;  // At least one, which has no label if the file lists none.
+  std::vector<Axis> axes;           // Later ones override earlier ones.
+  std::vector<ScenarioStep> steps;  // At least one, which has no label if the file lists none.
 };
 
 struct Scenario {

@@ -2,105 +2,46 @@
 
 #include <xxhash.h>
 
-#include <algorithm>
-
 #include "config/base/errors.hpp"
-#include "config/base/text.hpp"
 
 namespace shmlab {
-namespace {
 
-Value whole_value(int64_t integer, std::string text) {
-  return {std::move(text), integer, integer, static_cast<double>(integer)};
-}
-Value count_value(int64_t count) { return whole_value(count, std::to_string(count)); }
-Value time_value(Nanoseconds time) { return whole_value(time, spell_time(time)); }
-Value size_value(int64_t bytes) { return whole_value(bytes, spell_size(bytes)); }
-Value real_value(double real) { return {.text = fmt::format("{}", real), .real = real}; }
-
-Value range_value(std::string_view text) {
-  const size_t dash = text.find('-', 1);
-  if (dash == std::string_view::npos) return size_value(parse_size(text));
-  Value range = size_value(parse_size(text.substr(0, dash)));
-  range.upper = parse_size(text.substr(dash + 1));
-  if (range.upper < range.integer) throw UserError("the range '{}' runs backwards", text);
-  if (range.upper > range.integer) range.text += "-" + spell_size(range.upper);
-  return range;
+void Settings::set(const Setting& setting, std::string_view text) {
+  values_.insert_or_assign(&setting, parse_value(setting, text));
 }
 
-Value choice_value(const Setting& setting, std::string_view text) {
-  std::string word = lower_case(text);
-  if (setting.type == Type::flag) {
-    if (word == "true" || word == "yes" || word == "1") word = "on";
-    if (word == "false" || word == "no" || word == "0") word = "off";
+bool Settings::lists(const Setting& setting) const {
+  if (!has_workload()) return belongs_to_segment(setting);
+  return is_among(workload_->fixed, setting) ||
+         is_among(settings_of(*workload_, Engine::native), setting) ||
+         is_among(settings_of(*workload_, Engine::checker), setting);
+}
+
+Value Settings::value(const Setting& setting) const {
+  if (const auto found = values_.find(&setting); found != values_.end()) return found->second;
+  if (!lists(setting)) {
+    throw RunError(
+        "{} reads the setting '{}', which none of its modules lists",
+        has_workload() ? fmt::format("the workload '{}'", workload_->name) : "the segment",
+        setting.name);
   }
-  const std::vector<std::string> choices = choices_of(setting);
-  const auto found = std::ranges::find(choices, word);
-  if (found == choices.end()) {
-    throw UserError("unknown value '{}'{} (values: {})", text, suggestion(word, choices),
-                    join(choices));
-  }
-  return whole_value(found - choices.begin(), word);
+  if (setting.fallback.empty())
+    throw RunError("the setting '{}' is read, but has no value", setting.name);
+  return parse_value(setting, setting.fallback);
 }
 
-Value parse_unlimited(const Setting& setting, std::string_view text) {
-  switch (setting.type) {
-    case Type::count:
-      return count_value(parse_count(text));
-    case Type::percent:
-      return real_value(parse_number(text.ends_with('%') ? text.substr(0, text.size() - 1) : text));
-    case Type::number:
-      return real_value(parse_number(text));
-    case Type::time:
-      return time_value(parse_time(text));
-    case Type::size:
-      return size_value(parse_size(text));
-    case Type::size_range:
-      return range_value(text);
-    case Type::pages:
-      return count_value(parse_pages(text));
-    case Type::flag:
-    case Type::choice:
-    case Type::strategy:
-      return choice_value(setting, text);
-    case Type::text:
-    case Type::file:
-      break;
-  }
-  return {.text = std::string(text)};
-}
-
-}  // namespace
-
-Value parse_value(const Setting& setting, std::string_view text) {
-  if (setting.type != Type::file) text = trim(text);
-  if (text.empty()) throw UserError("the value is empty");
-  Value value = parse_unlimited(setting, text);
-  const std::string_view max = setting.type == Type::percent ? "100" : setting.max;
-  const std::string_view unit = setting.type == Type::pages ? " pages" : "";
-  if (!setting.min.empty() && value.real < parse_unlimited(setting, setting.min).real) {
-    throw UserError("{} is below the minimum of {}{}", text, setting.min, unit);
-  }
-  const double highest = std::max(value.real, static_cast<double>(value.upper));
-  if (!max.empty() && highest > parse_unlimited(setting, max).real) {
-    throw UserError("{} is above the limit of {}{}", text, max, unit);
-  }
-  return value;
-}
-
-void Settings::set(std::string_view name, std::string_view text) {
-  values_.insert_or_assign(std::string(name), parse_value(setting_named(name), text));
-}
-
-Value Settings::value(std::string_view name) const {
-  if (const auto found = values_.find(name); found != values_.end()) return found->second;
-  const Setting& setting = setting_named(name);
-  return setting.fallback.empty() ? Value{} : parse_value(setting, setting.fallback);
+bool Settings::is(const Setting& setting, std::string_view choice) const {
+  return has(setting) && value(setting) == parse_value(setting, choice);
 }
 
 std::vector<Role> Settings::roles() const {
-  if (workload_->roles != nullptr) return workload_->roles(*this);
-  return {{"client", RoleKind::client, integer("clients")}};
+  std::vector<Role> roles = {{"client", RoleKind::client, (*this)[setting::clients]}};
+  if (workload_->roles != nullptr) roles = workload_->roles(*this);
+  for (const Module* module : modules()) {
+    if (module->background == nullptr) continue;
+    for (const Role& role : module->background(*this)) roles.push_back(role);
+  }
+  return roles;
 }
 
 int64_t Settings::backend_count() const {
@@ -110,19 +51,25 @@ int64_t Settings::backend_count() const {
 }
 
 bool Settings::finite() const {
-  if (has("ops")) return true;
-  return !has("duration") && workload_->finite != nullptr && workload_->finite(*this);
+  if (has(setting::ops)) return true;
+  return !has(setting::duration) && workload_->finite != nullptr && workload_->finite(*this);
+}
+
+std::string Settings::spelt(bool (*wanted)(const Setting&)) const {
+  std::string text(workload_->name);
+  for (const auto& [setting, value] : values_) {
+    if (wanted == nullptr || wanted(*setting))
+      text += fmt::format(" {}={}", setting->name, value.text);
+  }
+  return text;
 }
 
 uint64_t Settings::point_seed() const {
-  std::string work(workload_->name);
-  for (const auto& [name, value] : values_) {
-    const Setting& setting = setting_named(name);
-    const bool describes_work = !is_strategy(setting) && setting.type != Type::file &&
-                                setting.type != Type::text && name != "repeat";
-    if (describes_work) work += fmt::format(" {}={}", name, value.text);
-  }
-  return XXH3_64bits_withSeed(work.data(), work.size(), static_cast<uint64_t>(integer("seed")));
+  const std::string work = spelt([](const Setting& each) {
+    return !is_strategy(each) && each.type != Type::file && each.type != Type::text &&
+           &each != &setting::repeat;
+  });
+  return XXH3_64bits_withSeed(work.data(), work.size(), (*this)[setting::seed]);
 }
 
 }  // namespace shmlab

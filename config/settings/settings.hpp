@@ -1,33 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "config/base/units.hpp"
+#include "config/settings/run_settings.hpp"
 #include "config/settings/table.hpp"
 
 namespace shmlab {
 
-// A value that has passed its setting's checks.
-struct Value {
-  std::string text;     // The canonical spelling: equal values have equal text.
-  int64_t integer = 0;  // A count, nanoseconds, bytes, pages, or the position of a choice.
-  int64_t upper = 0;    // The end of a size range.
-  double real = 0;      // Any numeric value, fractions included.
-
-  bool operator==(const Value& other) const { return text == other.text; }
-};
-
-// Throws a UserError that says what is wrong with the text, but not where it came from.
-Value parse_value(const Setting& setting, std::string_view text);
-
 // All that affects one point. Look values up at start-up, never in a measured path.
 class Settings {
  public:
-  using Values = std::map<std::string, Value, std::less<>>;
+  struct ByName {
+    bool operator()(const Setting* a, const Setting* b) const { return a->name < b->name; }
+  };
+  using Values = std::map<const Setting*, Value, ByName>;
 
   Settings() = default;
   Settings(const WorkloadSpec* workload, Engine engine) : workload_(workload), engine_(engine) {}
@@ -35,27 +21,40 @@ class Settings {
   // A standing daemon's settings have no workload.
   bool has_workload() const { return workload_ != nullptr; }
   const WorkloadSpec& workload() const { return *workload_; }
+  const std::vector<const Module*>& modules() const { return modules_of(workload_); }
   Engine engine() const { return engine_; }
-
   const Values& values() const { return values_; }
-  bool has(std::string_view name) const { return values_.contains(name); }
-  void set(std::string_view name, std::string_view text);
-  void erase(std::string_view name) { values_.erase(std::string(name)); }
 
-  // A setting that the point does not hold reads as the table's default, or else as zero.
-  Value value(std::string_view name) const;
-  int64_t integer(std::string_view name) const { return value(name).integer; }
-  uint32_t count(std::string_view name) const { return static_cast<uint32_t>(integer(name)); }
-  Nanoseconds time(std::string_view name) const { return integer(name); }
-  double number(std::string_view name) const { return value(name).real; }
-  bool flag(std::string_view name) const { return integer(name) != 0; }
-  std::string text(std::string_view name) const { return value(name).text; }
-  // The position of a choice, or of a strategy in its registry.
-  uint8_t choice(std::string_view name) const { return static_cast<uint8_t>(integer(name)); }
+  bool has(const Setting& setting) const { return values_.contains(&setting); }
+  void set(const Setting& setting, std::string_view text);
+  void erase(const Setting& setting) { values_.erase(&setting); }
 
-  std::vector<Role> roles() const;
-  int64_t backend_count() const;  // The process slots that one run takes.
-  bool finite() const;            // Whether the run ends by itself, with no deadline.
+  // A setting that the workload lists, but that cannot matter to this point, reads as its default.
+  // Any other that the point does not hold is a RunError.
+  template <typename SettingType>
+  typename SettingType::Read operator[](const SettingType& setting) const {
+    return setting.read(value(setting));
+  }
+  template <typename SettingType>
+  typename SettingType::Read value_or(const SettingType& setting,
+                                      typename SettingType::Read otherwise) const {
+    return has(setting) ? (*this)[setting] : otherwise;
+  }
+  Value value(const Setting& setting) const;
+  std::string text(const Setting& setting) const { return value(setting).text; }
+
+  // Whether the point holds this choice or strategy, which must exist.
+  bool is(const Setting& setting, std::string_view choice) const;
+  bool uses(const Strategy& strategy) const {
+    return is(setting_named(strategy.setting), strategy.name);
+  }
+
+  std::vector<Role> roles() const;  // The background's come last.
+  int64_t backend_count() const;    // The process slots that one run takes.
+  bool finite() const;              // Whether the run ends by itself, with no deadline.
+
+  // Such as "lock clients=2 hold=50ns", with the values that are `wanted`.
+  std::string spelt(bool (*wanted)(const Setting&) = nullptr) const;
 
   // `seed` mixed with the settings that describe the work, never with the point's position.
   // Strategies are left out, so that the points of one group get the same random numbers.
@@ -64,6 +63,8 @@ class Settings {
   bool operator==(const Settings&) const = default;
 
  private:
+  bool lists(const Setting& setting) const;
+
   const WorkloadSpec* workload_ = nullptr;
   Engine engine_ = Engine::native;
   Values values_;

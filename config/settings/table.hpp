@@ -1,105 +1,29 @@
-// Every setting and workload is declared once, in a file of config/areas/. Flags, scenario keys,
-// validation, help, completions, result columns and the reference page all read this table.
+// All that the modules have declared, by name and by workload.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <algorithm>
+#include <array>
+
+#include "config/settings/module.hpp"
 
 namespace shmlab {
 
-class Draft;
-class Settings;
-
 enum class Engine : uint8_t { native, model, checker };
-std::string_view name_of(Engine engine);
+constexpr std::array engine_names = {"native", "model", "checker"};
+inline std::string_view name_of(Engine engine) {
+  return engine_names.at(static_cast<size_t>(engine));
+}
 
-// One line of a registry in config/strategies/.
-struct Strategy {
-  std::string_view setting;
-  std::string_view name;
-  std::string_view summary;
-  bool correct;      // False for one that is kept to show a known bug.
-  bool native_only;  // It calls the system's own implementation.
-};
-
-enum class Type : uint8_t {
-  count,
-  percent,
-  number,
-  time,
-  size,
-  size_range,  // A size, or two joined by "-".
-  pages,       // A count of pages, or a size.
-  flag,        // on or off.
-  choice,      // One of `choices`.
-  strategy,    // A line of config/strategies/NAME.txt.
-  text,
-  file,
-};
-
-enum class Scope : uint8_t {
-  run,      // Each run has its own.
-  segment,  // The daemon's; `attach` inherits it.
-  command,  // Says what to do with results, and never appears in them.
-};
-
-struct Setting {
-  std::string_view name;
-  Type type;
-  Scope scope = Scope::run;
-  std::string_view fallback = {};  // The default; empty when there is none.
-  std::string_view min = {};       // Limits are spelt like values. Numbers need a `max`.
-  std::string_view max = {};
-  std::vector<std::string> choices = {};
-  bool compared_as_strategy = false;  // Points that differ in it are ranked against each other.
-  std::string_view help;
-};
-
-bool is_strategy(const Setting& setting);
-
-enum class RoleKind : uint8_t {
-  client,      // Makes the operations; fairness is computed over these.
-  helper,      // Any other process of the run, such as a listener.
-  idle,        // Takes a process slot, but no process runs in it.
-  background,  // Belongs to the segment and serves all runs, such as the bgwriter.
-};
-
-struct Role {
-  std::string_view name;
-  RoleKind kind;
-  int64_t count;
-};
-
-using Names = std::vector<std::string_view>;
-Names operator+(Names left, const Names& right);
-
-struct WorkloadSpec {
-  std::string_view name;
-  std::string_view summary;
-  std::string_view operation;  // What one operation is, in the singular: "transaction".
-  Names parts = {};            // The parts of the segment that it uses: see shm/segment/parts.cpp.
-  Names settings = {};         // Those that affect it, besides the ones of every run.
-  void (*defaults)(Draft&) = nullptr;                     // Where they differ from the table's.
-  void (*validate)(const Settings&) = nullptr;            // Throws UserError.
-  std::vector<Role> (*roles)(const Settings&) = nullptr;  // By default, `clients` clients.
-  bool (*finite)(const Settings&) = nullptr;  // Whether it ends without `duration` or `ops`.
-};
-
-struct Area {
+// The settings under one title of the help. Each is in the first that lists it.
+struct Section {
   std::string_view title;
-  std::vector<Setting> settings = {};
-  std::vector<WorkloadSpec> workloads = {};
-  void (*validate_segment)(const Settings&) = nullptr;  // Refuses strategies that cannot combine.
+  SettingList settings;
 };
 
-const std::vector<Area>& areas();
+const std::vector<Section>& sections();
+const SettingList& all_settings();
 std::vector<std::string> setting_names();
 std::vector<std::string> workload_names();
-std::span<const Strategy> all_strategies();
-std::vector<Strategy> strategies_of(std::string_view setting);
 
 // The lookups return null for an unknown name; the others throw a UserError with a suggestion.
 const Setting* lookup_setting(std::string_view name);
@@ -107,10 +31,32 @@ const WorkloadSpec* lookup_workload(std::string_view name);
 const Setting& setting_named(std::string_view name);
 const WorkloadSpec& workload_named(std::string_view name);
 
+// A workload's own module and all that it uses, each after those that it uses. Without a workload,
+// those of all.
+const std::vector<const Module*>& modules_of(const WorkloadSpec* workload);
+
+// The settings that can affect a workload: besides those of every run, and with them.
+const SettingList& own_settings_of(const WorkloadSpec& workload);
+SettingList settings_of(const WorkloadSpec& workload, Engine engine);
+
+inline bool is_among(const SettingList& list, const Setting& setting) {
+  return std::ranges::find(list, &setting) != list.end();
+}
+
+inline bool is_strategy(const Setting& setting) {
+  return setting.type == Type::strategy || setting.compared_as_strategy;
+}
+bool belongs_to_segment(const Setting& setting);
+const Strategy* owner_of(const Setting& tuning);  // Null for any other setting.
+std::vector<Strategy> strategies_of(std::string_view setting);
+
 // The values that a choice, flag or strategy setting takes.
 std::vector<std::string> choices_of(const Setting& setting);
+bool is_default(const Setting& setting, std::string_view canonical_text);
 
-// Every setting that can affect a workload on an engine.
-Names settings_of(const WorkloadSpec& workload, Engine engine);
+template <typename SettingType>
+typename SettingType::Read limit_of(const SettingType& setting) {
+  return setting.read(parse_value(setting, setting.max));
+}
 
 }  // namespace shmlab

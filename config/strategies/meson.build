@@ -1,31 +1,22 @@
-# The settings that have a registry in this folder.
-strategy_settings = [
-  'alloc',
-  'bgwriter',
-  'counter',
-  'freelist',
-  'header',
-  'hints',
-  'latch',
-  'lwlock',
-  'mapping',
-  'notify',
-  'procarray',
-  'queue',
-  'reader',
-  'ring-index',
-  'slots',
-  'spinlock',
-  'sweep',
-]
+# A registry is named after its setting. A module may keep one in its own folder, and add it there.
+registries = files(
+  'alloc.txt',
+  'bgwriter.txt',
+  'counter.txt',
+  'freelist.txt',
+  'header.txt',
+  'hints.txt',
+  'latch.txt',
+  'lwlock.txt',
+  'mapping.txt',
+  'notify.txt',
+  'procarray.txt',
+  'queue.txt',
+  'reader.txt',
+  'ring-index.txt',
+  'slots.txt',
+  'spinlock.txt',
+  'sweep.txt',
+)
 
 strategy_generator = find_program('generate.sh')
-strategy_registries = {}
-registry_files = []
-foreach setting : strategy_settings
-  strategy_registries += {setting: files(setting + '.txt')}
-  registry_files += files(setting + '.txt')
-endforeach
-
-strategy_table = custom_target(input: registry_files, output: 'table.cpp', capture: true,
-                               command: [strategy_generator, 'table', '@INPUT@'])

@@ -1,123 +1,159 @@
 #include "config/wire/json.hpp"
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-
-#include "config/base/errors.hpp"
+#include <array>
 
 namespace shmlab {
-namespace {
 
-// Each structure lists its fields once, for a visitor that either writes or reads them.
-void each_field(auto& percentiles, auto visit, std::type_identity<Percentiles> /*type*/) {
-  visit("samples", percentiles.samples);
-  visit("p50", percentiles.p50);
-  visit("p99", percentiles.p99);
-  visit("p999", percentiles.p999);
-  visit("max", percentiles.max);
-}
-
-void each_field(auto& lock, auto visit, std::type_identity<LockUse> /*type*/) {
-  visit("name", lock.name);
-  visit("acquires", lock.acquires);
-  visit("contended", lock.contended);
-  visit("spins", lock.spins);
-  visit("sleeps", lock.sleeps);
-  visit("wait_ns", lock.wait_ns);
-  visit("spinlock_wait_ns", lock.spinlock_wait_ns);
-}
-
-void each_field(auto& violation, auto visit, std::type_identity<Violation> /*type*/) {
-  visit("kind", violation.kind);
-  visit("message", violation.message);
-  visit("replay", violation.replay);
-  visit("story", violation.story);
-}
-
-void each_field(auto& trial, auto visit, std::type_identity<Trial> /*type*/) {
-  visit("ops", trial.ops);
-  visit("seconds", trial.seconds);
-  visit("client_ops", trial.client_ops);
-  visit("latency_ns", trial.latency_ns);
-  visit("metrics", trial.metrics);
-  visit("locks", trial.locks);
-  visit("waits_ns", trial.waits_ns);
-  visit("violations", trial.violations);
-  visit("warnings", trial.warnings);
-  visit("disturbance", trial.disturbance);
-  visit("batch_rates", trial.batch_rates);
-  visit("extra", trial.extra);
-}
-
-template <typename T>
-void write_fields(Json& json, const T& item) {
-  const auto write = [&](const char* key, const auto& field) { json[key] = field; };
-  each_field(item, write, std::type_identity<T>{});
-}
-
-template <typename T>
-void read_fields(const Json& json, T& item) {
-  const auto read = [&](const char* key, auto& field) {
-    if (json.contains(key)) json.at(key).get_to(field);
-  };
-  each_field(item, read, std::type_identity<T>{});
-}
-
-Json value_to_json(const Setting& setting, const Value& value) {
-  if (setting.type == Type::count || setting.type == Type::pages) return value.integer;
-  if (setting.type != Type::percent && setting.type != Type::number) return value.text;
-  if (value.real == std::floor(value.real)) return static_cast<int64_t>(value.real);
-  return value.real;
-}
-
-Engine engine_named(const std::string& name) {
-  for (const Engine engine : {Engine::native, Engine::model, Engine::checker}) {
-    if (name_of(engine) == name) return engine;
+SettingValues values_of(const Settings& settings) {
+  SettingValues values;
+  for (const auto& [setting, value] : settings.values()) {
+    const bool is_number = setting->type == Type::count || setting->type == Type::pages ||
+                           setting->type == Type::percent || setting->type == Type::number;
+    values[std::string(setting->name)] = is_number ? Scalar::of(value.real) : Scalar{value.text};
   }
-  throw UserError("unknown engine '{}'", name);
+  return values;
 }
 
-}  // namespace
+void transfer(Node& node, Engine& engine) { node.one_of(engine, engine_names); }
 
-static void to_json(Json& json, const Percentiles& item) { write_fields(json, item); }
-static void from_json(const Json& json, Percentiles& item) { read_fields(json, item); }
-void to_json(Json& json, const LockUse& lock) { write_fields(json, lock); }
-void from_json(const Json& json, LockUse& lock) { read_fields(json, lock); }
-void to_json(Json& json, const Trial& trial) { write_fields(json, trial); }
-void from_json(const Json& json, Trial& trial) { read_fields(json, trial); }
-void from_json(const Json& json, Violation& violation) { read_fields(json, violation); }
-
-void to_json(Json& json, const Violation& violation) {
-  write_fields(json, violation);
-  if (violation.replay.empty()) json.erase("replay");
-  if (violation.story.empty()) json.erase("story");
+void transfer(Node& node, Settings& settings) {
+  std::string workload(settings.has_workload() ? settings.workload().name : "");
+  Engine engine = settings.engine();
+  SettingValues values = values_of(settings);
+  node.sparse("workload", workload);
+  node.field("engine", engine);
+  node.field("settings", values);
+  if (!node.reading()) return;
+  settings = Settings(workload.empty() ? nullptr : &workload_named(workload), engine);
+  for (const auto& [name, value] : values) settings.set(setting_named(name), value.text);
 }
 
-Json values_to_json(const Settings& settings) {
-  Json json = Json::object();
-  for (const auto& [name, value] : settings.values()) {
-    json[name] = value_to_json(setting_named(name), value);
-  }
-  return json;
+static void transfer(Node& node, Better& value) {
+  node.one_of(value, std::array{"neither", "more", "less"});
 }
 
-void to_json(Json& json, const Settings& settings) {
-  if (settings.has_workload()) json["workload"] = settings.workload().name;
-  json["engine"] = name_of(settings.engine());
-  json["settings"] = values_to_json(settings);
+static void transfer(Node& node, Unit& value) {
+  node.one_of(value, std::array{"count", "nanoseconds", "seconds", "bytes", "share", "percent"});
 }
 
-void from_json(const Json& json, Settings& settings) {
-  const WorkloadSpec* workload =
-      json.contains("workload") ? &workload_named(json.at("workload").get<std::string>()) : nullptr;
-  settings = Settings(workload, engine_named(json.at("engine").get<std::string>()));
-  for (const auto& [name, value] : json.at("settings").items()) {
-    settings.set(name, value.is_string() ? value.get<std::string>() : value.dump());
-  }
+void transfer(Node& node, Metric& metric) {
+  node.field("name", metric.name);
+  node.field("unit", metric.unit);
+  node.field("better", metric.better);
+  node.sparse("heading", metric.heading);
+  node.field("shows_progress", metric.shows_progress);
 }
 
-std::string to_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+void transfer(Node& node, Violation& violation) {
+  node.field("kind", violation.kind);
+  node.field("message", violation.message);
+  node.sparse("replay", violation.replay);
+  node.sparse("story", violation.story);
+}
+
+void transfer(Node& node, LockUse& lock) {
+  node.field("name", lock.name);
+  node.field("acquires", lock.acquires);
+  node.field("contended", lock.contended);
+  node.field("spins", lock.spins);
+  node.field("sleeps", lock.sleeps);
+  node.field("wait_ns", lock.wait_ns);
+  node.field("spinlock_wait_ns", lock.spinlock_wait_ns);
+}
+
+static void transfer(Node& node, Explanation::Cost& cost) {
+  node.field("name", cost.name);
+  node.field("transfers", cost.transfers);
+  node.field("failed_cas", cost.failed_cas);
+  node.field("time_lost_ns", cost.time_lost_ns);
+}
+
+static void transfer(Node& node, Explanation::Line& line) {
+  transfer(node, static_cast<Explanation::Cost&>(line));
+  node.field("fields", line.fields);
+  node.field("false_transfers", line.false_transfers);
+  node.field("false_sharing", line.false_sharing);
+}
+
+static void transfer(Node& node, Explanation::Structure& structure) {
+  transfer(node, static_cast<Explanation::Cost&>(structure));
+  node.field("lines", structure.lines);
+}
+
+static void transfer(Node& node, Explanation::Shares& shares) {
+  node.field("work", shares.work);
+  node.field("transfers", shares.transfers);
+  node.field("spinning", shares.spinning);
+  node.field("sleeping", shares.sleeping);
+  node.field("waiting_for_cpu", shares.waiting_for_cpu);
+}
+
+void transfer(Node& node, Explanation& explanation) {
+  node.field("machine", explanation.machine);
+  node.field("cpus", explanation.cpus);
+  node.field("basis", explanation.basis);
+  node.field("accuracy", explanation.accuracy);
+  node.field("fitted_error_percent", explanation.fitted_error_percent);
+  node.field("held_out_error_percent", explanation.held_out_error_percent);
+  node.field("accesses", explanation.accesses);
+  node.field("time_split", explanation.time_split);
+  node.field("hottest_lines", explanation.hottest_lines);
+  node.field("hottest_structures", explanation.hottest_structures);
+}
+
+static void transfer(Node& node, CheckReport::Search& value) {
+  node.one_of(value, std::array{"pct", "exhaustive", "replay"});
+}
+
+static void transfer(Node& node, CheckReport::Barrier::Need& value) {
+  node.one_of(value, std::array{"none-found", "no-effect", "needed"});
+}
+
+static void transfer(Node& node, CheckReport::Barrier& barrier) {
+  node.field("source", barrier.source);
+  node.field("operation", barrier.operation);
+  node.field("order", barrier.order);
+  node.field("verdict", barrier.verdict);
+  node.field("schedules", barrier.schedules);
+  node.sparse("violation", barrier.violation);
+  node.sparse("enough", barrier.enough);
+}
+
+void transfer(Node& node, CheckReport& check) {
+  node.field("search", check.search);
+  node.field("schedules", check.schedules);
+  node.field("steps", check.steps);
+  node.field("complete", check.complete);
+  node.field("totals", check.totals);
+  node.sparse("barriers", check.barriers);
+}
+
+static void transfer(Node& node, Percentiles& percentiles) {
+  node.field("samples", percentiles.samples);
+  node.field("p50", percentiles.p50);
+  node.field("p99", percentiles.p99);
+  node.field("p999", percentiles.p999);
+  node.field("max", percentiles.max);
+  node.field("mean", percentiles.mean);
+}
+
+void transfer(Node& node, Trial& trial) {
+  node.field("ops", trial.ops);
+  node.field("seconds", trial.seconds);
+  node.field("client_ops", trial.client_ops);
+  node.field("latency_ns", trial.latency_ns);
+  node.field("metrics", trial.metrics);
+  node.field("declared", trial.declared);
+  node.field("locks", trial.locks);
+  node.field("waits_ns", trial.waits_ns);
+  node.field("violations", trial.violations);
+  node.field("warnings", trial.warnings);
+  node.field("disturbance", trial.disturbance);
+  node.field("batch_rates", trial.batch_rates);
+  node.sparse("lists", trial.lists);
+  node.sparse("prediction", trial.prediction);
+  node.sparse("check", trial.check);
+  node.sparse("timeline", trial.timeline);
 }
 
 }  // namespace shmlab

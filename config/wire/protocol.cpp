@@ -23,10 +23,6 @@ struct Envelope {
   msghdr header = {};
 };
 
-int exit_status_of(const std::exception& error) {
-  return dynamic_cast<const UserError*>(&error) != nullptr ? 2 : 1;
-}
-
 }  // namespace
 
 ssize_t send_some(int socket, std::string_view bytes, std::span<const int> descriptors) {
@@ -97,18 +93,6 @@ bool Channel::receive(Json& message) {
 
 Json error_message(const std::exception& error) {
   return {{"error", error.what()}, {"status", exit_status_of(error)}};
-}
-
-int run_program(std::string_view name, const std::function<int()>& body) {
-  try {
-    return body();
-  } catch (const std::exception& error) {
-    const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    const std::string line =
-        fmt::format("{}: {}\n", name, out_of_memory ? "out of memory" : error.what());
-    std::fputs(line.c_str(), stderr);
-    return exit_status_of(error);
-  }
 }
 
 }  // namespace shmlab

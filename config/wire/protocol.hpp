@@ -2,7 +2,6 @@
 // messages. This is the blocking end, which every program but the daemon uses.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -48,9 +47,5 @@ ssize_t send_some(int socket, std::string_view bytes, std::span<const int> descr
 
 // {"error": text, "status": 1 or 2}
 Json error_message(const std::exception& error);
-
-// Runs a program's body. An exception is printed under the program's name and gives the exit
-// status.
-int run_program(std::string_view name, const std::function<int()>& body);
 
 }  // namespace shmlab

@@ -6,14 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace shmlab {
+#include "config/wire/findings.hpp"
 
-struct Violation {
-  std::string kind;
-  std::string message;
-  std::string replay = {};              // The checker's token for the failing schedule.
-  std::vector<std::string> story = {};  // Lines that explain it: a schedule, or who held what.
-};
+namespace shmlab {
 
 // All locks of one name, over all processes, within the measured window.
 struct LockUse {
@@ -32,6 +27,7 @@ struct Percentiles {
   double p99 = 0;
   double p999 = 0;
   double max = 0;
+  double mean = 0;
 };
 
 struct Trial {
@@ -39,14 +35,18 @@ struct Trial {
   double seconds = 0;  // 0 when the run failed before measuring began.
   std::vector<uint64_t> client_ops;
   Percentiles latency_ns;
-  std::map<std::string, double> metrics;
-  std::vector<LockUse> locks;              // Used ones only, the longest waited first.
-  std::map<std::string, double> waits_ns;  // Time in waits that are not for a lock, by event.
-  std::vector<Violation> violations;       // Any one fails the run.
+  Figures metrics;
+  std::vector<Metric> declared;  // Every metric that the point can have.
+  std::vector<LockUse> locks;    // Used ones only, the longest waited first.
+  Figures waits_ns;              // Time in waits that are not for a lock, by event.
+  Violations violations;         // Any one fails the run.
   std::vector<std::string> warnings;
-  std::string disturbance;                   // What else used the CPUs, if enough to matter.
-  std::vector<double> batch_rates;           // The model's operations a second in equal batches.
-  std::map<std::string, std::string> extra;  // JSON texts that join the point under these keys.
+  std::string disturbance;          // What else used the CPUs, if enough to matter.
+  std::vector<double> batch_rates;  // The model's operations a second in equal batches.
+  std::map<std::string, std::vector<double>> lists;  // These join the point under their keys.
+  std::optional<Explanation> prediction;
+  std::optional<CheckReport> check;
+  std::string timeline;  // Chrome trace JSON, if asked for.
 };
 
 }  // namespace shmlab

@@ -1,10 +1,7 @@
 // From the settings of one point to the checker's result.
 #include <xxhash.h>
 
-#include <nlohmann/json.hpp>
-
-#include "config/areas/areas.hpp"
-#include "config/wire/json.hpp"
+#include "config/settings/general.hpp"
 #include "daemon/checker/search.hpp"
 #include "daemon/checker/token.hpp"
 #include "daemon/checker/workload_program.hpp"
@@ -15,17 +12,15 @@ namespace {
 
 // What is checked, without how. A token is good for any search of the same subject.
 Settings subject_of(Settings settings) {
-  for (const std::string_view name : check_settings + Names{"seed", "postgres"}) {
-    settings.erase(name);
-  }
+  for (const Setting* each : check_module.settings) settings.erase(*each);
+  settings.erase(setting::seed);
+  settings.erase(setting::postgres);
   return settings;
 }
 
 uint64_t digest_of(const Settings& subject) {
-  std::string text(subject.workload().name);
-  for (const auto& [name, value] : subject.values()) {
-    if (setting_named(name).type != Type::file) text += fmt::format(" {}={}", name, value.text);
-  }
+  const std::string text =
+      subject.spelt([](const Setting& each) { return each.type != Type::file; });
   return XXH3_64bits(text.data(), text.size());
 }
 
@@ -46,58 +41,65 @@ class Check {
   Check(const Settings& settings, const PageInput& input)
       : settings_(settings),
         subject_(subject_of(settings)),
-        model_(static_cast<Model>(settings.choice("memory"))),
+        model_(settings[setting::memory]),
         program_(small_enough(subject_, input), input),
         execution_(program_, model_) {}
 
   Trial run() {
-    const bool replays = settings_.has("replay");
+    const bool replays = settings_.has(setting::replay);
     Execution::Barriers barriers;
-    Search search = {.seed = static_cast<uint64_t>(settings_.integer("seed")),
-                     .schedules_max = static_cast<uint64_t>(settings_.integer("schedules"))};
-    if (settings_.has("preemptions")) search.preemptions_max = settings_.count("preemptions");
-    if (settings_.flag("weaken")) search.options.barriers = &barriers;
+    Search search = {.seed = settings_[setting::seed],
+                     .schedules_max = settings_[setting::schedules]};
+    if (settings_.has(setting::preemptions))
+      search.preemptions_max = settings_[setting::preemptions];
+    if (settings_[setting::weaken]) search.options.barriers = &barriers;
     const Findings findings =
-        replays ? replay(execution_, schedule_of(settings_.text("replay"), settings_.text("memory"),
-                                                 digest_of(subject_)))
-                : explore(execution_, search);
+        replays
+            ? replay(execution_, schedule_of(settings_[setting::replay],
+                                             settings_.text(setting::memory), digest_of(subject_)))
+            : explore(execution_, search);
 
     Trial trial = program_.summarise();
     trial.warnings.clear();  // They are about measuring, and about one schedule of many.
-    trial.metrics["schedules"] = static_cast<double>(findings.schedules);
+    const Metric& schedules =
+        trial.declared.emplace_back(Metric{.name = "schedules", .shows_progress = false});
+    trial.metrics[schedules.name] = static_cast<double>(findings.schedules);
     if (findings.failure) trial.violations = {with_token(*findings.failure)};
-    Json report = {{"search", replays ? "replay" : settings_.text("search")},
-                   {"schedules", findings.schedules},
-                   {"steps", findings.steps},
-                   {"complete", findings.complete},
-                   {"totals", program_.totals()}};
-    if (settings_.flag("weaken") && !replays && !findings.failure) {
-      report["barriers"] = Json::array();
-      for (const BarrierVerdict& verdict : weaken_each(execution_, model_, search, barriers)) {
-        report["barriers"].push_back(entry_for(verdict));
-      }
+    CheckReport& report = trial.check.emplace(CheckReport{
+        .search = replays                                         ? CheckReport::Search::replay
+                  : settings_[setting::search] == SearchKind::pct ? CheckReport::Search::pct
+                                                                  : CheckReport::Search::exhaustive,
+        .schedules = findings.schedules,
+        .steps = findings.steps,
+        .complete = findings.complete,
+        .totals = program_.totals()});
+    if (settings_[setting::weaken] && !replays && !findings.failure) {
+      std::vector<CheckReport::Barrier>& entries = report.barriers.emplace();
+      for (const BarrierVerdict& verdict : weaken_each(execution_, model_, search, barriers))
+        entries.push_back(entry_for(verdict));
     }
-    trial.extra["check"] = report.dump();
     return trial;
   }
 
  private:
   Violation with_token(const Failure& failure) const {
     Violation violation = failure.violation;
-    violation.replay = token_of(failure.schedule, settings_.text("memory"), digest_of(subject_));
+    violation.replay =
+        token_of(failure.schedule, settings_.text(setting::memory), digest_of(subject_));
     return violation;
   }
 
-  Json entry_for(const BarrierVerdict& verdict) const {
+  CheckReport::Barrier entry_for(const BarrierVerdict& verdict) const {
+    using Need = CheckReport::Barrier::Need;
     const std::optional<Failure>& failure = verdict.without.failure;
-    const char* const unneeded = verdict.has_effect ? "none-found" : "no-effect";
-    Json entry = {{"source", source_line(verdict.barrier.site)},
-                  {"operation", name_of(verdict.barrier.operation)},
-                  {"order", name_of(verdict.barrier.order)},
-                  {"verdict", failure ? "needed" : unneeded},
-                  {"schedules", verdict.without.schedules}};
-    if (failure) entry["violation"] = with_token(*failure);
-    if (verdict.enough) entry["enough"] = name_of(*verdict.enough);
+    const Need unneeded = verdict.has_effect ? Need::none_found : Need::no_effect;
+    CheckReport::Barrier entry = {.source = source_line(verdict.barrier.site),
+                                  .operation = std::string(name_of(verdict.barrier.operation)),
+                                  .order = std::string(name_of(verdict.barrier.order)),
+                                  .verdict = failure ? Need::needed : unneeded,
+                                  .schedules = verdict.without.schedules};
+    if (failure) entry.violation = with_token(*failure);
+    if (verdict.enough) entry.enough = name_of(*verdict.enough);
     return entry;
   }
 

@@ -27,7 +27,7 @@ uint64_t value_at(const void* address, size_t bytes) {
 Execution::Execution(Program& program, Model model)
     : program_(program),
       model_(model),
-      scheduler_(program, decisions_),
+      interleaver_(program, decisions_),
       memory_(model, decisions_) {}
 
 std::optional<Violation> Execution::run(uint64_t seed, Chooser& chooser, const Options& options) {
@@ -53,10 +53,10 @@ std::optional<Violation> Execution::run(uint64_t seed, Chooser& chooser, const O
 
   const Ending ending = [&] {
     const sim::UsingCpu using_this(*this);
-    return scheduler_.run();
+    return interleaver_.run();
   }();
   std::optional<Violation> violation = judge(ending);
-  scheduler_.unwind();
+  interleaver_.unwind();
   return violation;
 }
 
@@ -70,7 +70,7 @@ std::optional<Violation> Execution::judge(Ending ending) {
     violation = program_.check_at_rest();
     if (!violation) return violation;
   }
-  const Evidence evidence = {program_, scheduler_, model_, ending, races_.race(), steps_};
+  const Evidence evidence = {program_, interleaver_, model_, ending, races_.race(), steps_};
   if (!violation) violation = describe(evidence);
   if (options_.tells_story) violation->story = tell_story(evidence);
   return violation;
@@ -88,18 +88,18 @@ void Execution::begin_step(Site site) {
   if (options_.tells_story) [[unlikely]] {
     begin_told_step(site);
   } else {
-    scheduler_.offer_turn(site);
+    interleaver_.offer_turn(site);
   }
   count_step();
 }
 
 [[gnu::noinline]] void Execution::begin_told_step(Site site) {
   settle_last_write();
-  if (program_.violation()) scheduler_.end(Ending::broken);
+  if (program_.violation()) interleaver_.end(Ending::broken);
   const size_t recorded = steps_.size();
-  if (scheduler_.offer_turn(site) && recorded > 0) {
+  if (interleaver_.offer_turn(site) && recorded > 0) {
     Step& last = steps_[recorded - 1];
-    last.preempted = last.thread == scheduler_.current();
+    last.preempted = last.thread == interleaver_.current();
   }
 }
 
@@ -110,7 +110,7 @@ void Execution::begin_step(Site site) {
                     steps_max);
   }
   const uint64_t progress = program_.progress();
-  if (std::exchange(progress_reviewed_, progress) == progress) scheduler_.end(Ending::livelock);
+  if (std::exchange(progress_reviewed_, progress) == progress) interleaver_.end(Ending::livelock);
 }
 
 void Execution::record(const Step& step) {
@@ -122,7 +122,7 @@ void Execution::record(const Step& step) {
 [[gnu::noinline]] void Execution::add_to_story(const Step& step) {
   settle_last_write();
   steps_.push_back(step);
-  steps_.back().thread = scheduler_.current();
+  steps_.back().thread = interleaver_.current();
   steps_.back().number = step_count_;
   steps_.back().weakened = std::exchange(step_is_weakened_, false);
 }
@@ -150,22 +150,22 @@ Order Execution::order_of(Operation operation, Order order, Site site) {
 // Accesses. A race is looked for with what the step has acquired, but before it releases.
 
 RaceDetector::Access Execution::access(bool writes) {
-  const ThreadId thread = scheduler_.current();
+  const ThreadId thread = interleaver_.current();
   return {writes, thread, step_count_, memory_.clock(thread)};
 }
 
 void Execution::note_atomic(Index index, Word word, bool writes) {
-  if (!races_.note_atomic(index, word, access(writes))) scheduler_.end(Ending::race);
+  if (!races_.note_atomic(index, word, access(writes))) interleaver_.end(Ending::race);
 }
 
 void Execution::note_effect(Word word, bool changed, Site site) {
-  Polling& polling = polling_[scheduler_.current()];
+  Polling& polling = polling_[interleaver_.current()];
   if (changed) {
     polling.pauses_allowed = 0;
-    return scheduler_.note_change(word.address);
+    return interleaver_.note_change(word.address);
   }
-  if (polling.change_count != scheduler_.change_count()) {
-    polling = {scheduler_.change_count(), 0, 0, nullptr, polling.pauses_allowed};
+  if (polling.change_count != interleaver_.change_count()) {
+    polling = {interleaver_.change_count(), 0, 0, nullptr, polling.pauses_allowed};
   }
   ++polling.reads;
   if (polling.anchor == word.address) {
@@ -246,7 +246,7 @@ uint64_t Execution::read(Word word, Order order, bool insists, Site site) {
     record({offset(Operation::read, kind), site, shared, bytes, value_at(shared, bytes)});
   }
   if (kind == cpu::Access::racy_read) return;
-  if (!races_.note_plain(shared, bytes, access(writes))) scheduler_.end(Ending::race);
+  if (!races_.note_plain(shared, bytes, access(writes))) interleaver_.end(Ending::race);
   last_write_unsettled_ = writes && options_.tells_story;
 }
 
@@ -287,7 +287,7 @@ void Execution::heavy_fence(Site site) {
   if (must_wait) {
     if (max_spins < endless_spins && departs(Question::give_up)) return max_spins;
     record({Operation::spin, site, word.address, word.bytes});
-    scheduler_.idle(word.address);
+    interleaver_.idle(word.address);
   }
   begin_step(site);
   value = read(word, cpu::relaxed, true, site);
@@ -295,7 +295,7 @@ void Execution::heavy_fence(Site site) {
 }
 
 [[gnu::noinline]] void Execution::pause(Site site) {
-  Polling& polling = polling_[scheduler_.current()];
+  Polling& polling = polling_[interleaver_.current()];
   polling.repeats = 0;
   count_step();
   if (polling.pauses_allowed > 0) {
@@ -304,16 +304,16 @@ void Execution::heavy_fence(Site site) {
     polling.pauses_allowed = pauses_in_a_bounded_spin;
   } else {
     record({Operation::spin, site});
-    scheduler_.idle(nullptr);
+    interleaver_.idle(nullptr);
   }
 }
 
 void Execution::sleep_for(Nanoseconds time, Site site) {
   time_ += time;
-  polling_[scheduler_.current()] = {};
+  polling_[interleaver_.current()] = {};
   count_step();
   record({Operation::nap, site});
-  if (!departs(Question::give_up)) scheduler_.idle(nullptr);
+  if (!departs(Question::give_up)) interleaver_.idle(nullptr);
 }
 
 // The kernel runs a full fence on the way in, and another after a sleep. A timeout may strike at
@@ -336,7 +336,7 @@ cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeou
   record(step);
   note_atomic(index, word, false);
   if (step.operation == Operation::sleep_on) {
-    scheduler_.sleep_on(word.address, timed);
+    interleaver_.sleep_on(word.address, timed);
     memory_.fence(actor(), cpu::seq_cst);
   } else if (step.operation == Operation::return_early && timed) {
     time_ += timeout;
@@ -348,7 +348,7 @@ cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeou
 uint32_t Execution::wake(Word word, uint32_t count, Site site) {
   begin_step(site);
   memory_.fence(actor(), cpu::seq_cst);
-  const uint32_t woken = scheduler_.wake(word.address, count);
+  const uint32_t woken = interleaver_.wake(word.address, count);
   record({Operation::wake, site, word.address, word.bytes, woken});
   return woken;
 }
@@ -358,11 +358,11 @@ void Execution::meet(size_t count) {
   self.settle_last_write();
   self.memory_.fence(self.actor(), cpu::seq_cst);
   if (++self.met_count_ < count) {
-    self.scheduler_.sleep_on(&self, false);
+    self.interleaver_.sleep_on(&self, false);
     self.memory_.fence(self.actor(), cpu::seq_cst);
   } else {
-    self.scheduler_.wake(&self, cpu::everyone);
-    self.scheduler_.share_turn();
+    self.interleaver_.wake(&self, cpu::everyone);
+    self.interleaver_.share_turn();
   }
 }
 

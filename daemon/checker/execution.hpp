@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "daemon/checker/interleaver.hpp"
 #include "daemon/checker/memory.hpp"
 #include "daemon/checker/races.hpp"
-#include "daemon/checker/scheduler.hpp"
 
 namespace shmlab::checker {
 
@@ -49,7 +49,7 @@ class Execution final : public sim::VirtualCpu {
   void compute(Nanoseconds time) override { time_ += time; }
   Nanoseconds now() override { return time_ + step_ns_ * step_count_; }
   // Two nodes, so that a strategy that minds them takes both of its paths.
-  uint32_t current_node() override { return seed_ >> (8 + scheduler_.current()) & 1; }
+  uint32_t current_node() override { return seed_ >> (8 + interleaver_.current()) & 1; }
 
  private:
   // Tells a loop that only reads from other code, by Brent's way of finding a cycle.
@@ -61,9 +61,9 @@ class Execution final : public sim::VirtualCpu {
     uint32_t pauses_allowed;  // Before it is set aside again.
   };
 
-  Memory::Actor actor() { return {scheduler_.point(), step_count_}; }
+  Memory::Actor actor() { return {interleaver_.point(), step_count_}; }
   bool departs(Question question) {
-    return decisions_.answer(scheduler_.point(), question, 2) != 0;
+    return decisions_.answer(interleaver_.point(), question, 2) != 0;
   }
   void begin_step(Site site);
   void count_step();
@@ -84,7 +84,7 @@ class Execution final : public sim::VirtualCpu {
   Program& program_;
   Model model_;
   Decisions decisions_;
-  Scheduler scheduler_;
+  Interleaver interleaver_;
   Memory memory_;
   RaceDetector races_;
 

@@ -1,6 +1,6 @@
 # Every step passes through these four, so they are compiled as one.
 checker_steps = static_library('checker_steps', 'execution.cpp', 'memory.cpp', 'races.cpp',
-                               'scheduler.cpp', override_options: ['unity=on'],
+                               'interleaver.cpp', override_options: ['unity=on'],
                                dependencies: [config, boost_context])
 
 simulator_sources += files(

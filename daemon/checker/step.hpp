@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "config/settings/check_settings.hpp"
 #include "daemon/checker/clock.hpp"
 #include "shm/cpu/virtual_cpu.hpp"
 
@@ -13,7 +14,7 @@ using cpu::Order;
 using sim::Site;
 using sim::Word;
 
-enum class Model : uint8_t { sc, tso, weak };
+using Model = MemoryModel;
 
 enum class Operation : uint8_t {
   load,

@@ -40,7 +40,7 @@ Violation describe_race(const Evidence& evidence) {
 }
 
 Violation describe_deadlock(const Evidence& evidence) {
-  const Scheduler& scheduler = evidence.scheduler;
+  const Interleaver& scheduler = evidence.scheduler;
   const ThreadSet stuck = scheduler.unfinished();
   bool lock_held = false;
   ThreadSet timed = 0;
@@ -280,7 +280,7 @@ class Story {
 Violation describe(const Evidence& evidence) {
   if (evidence.ending == Ending::race) return describe_race(evidence);
   if (evidence.ending == Ending::deadlock) return describe_deadlock(evidence);
-  const Scheduler& scheduler = evidence.scheduler;
+  const Interleaver& scheduler = evidence.scheduler;
   if (evidence.ending == Ending::livelock) {
     return {"livelock",
             fmt::format("a livelock: {} would run for ever without completing an operation",

@@ -1,14 +1,14 @@
 // Puts a failed schedule into words.
 #pragma once
 
+#include "daemon/checker/interleaver.hpp"
 #include "daemon/checker/races.hpp"
-#include "daemon/checker/scheduler.hpp"
 
 namespace shmlab::checker {
 
 struct Evidence {
   const Program& program;
-  const Scheduler& scheduler;
+  const Interleaver& scheduler;
   Model model;
   Ending ending;
   const Race& race;

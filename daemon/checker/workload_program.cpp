@@ -6,9 +6,7 @@
 namespace shmlab::checker {
 
 WorkloadProgram::WorkloadProgram(const Settings& settings, const PageInput& input)
-    : world_(settings, input),
-      at_start_(world_.run().sample(0)),
-      counter_totals_(world_.run().catalog().counters().size()) {
+    : world_(settings, input), counter_totals_(world_.run().catalog().counters().size()) {
   for (const std::span<std::byte> memory : {world_.segment_memory(), world_.run_memory()}) {
     saved_.push_back({memory, {memory.begin(), memory.end()}});
   }
@@ -16,6 +14,8 @@ WorkloadProgram::WorkloadProgram(const Settings& settings, const PageInput& inpu
 
 void WorkloadProgram::reset(uint64_t seed) {
   for (const Saved& saved : saved_) std::ranges::copy(saved.contents, saved.memory.begin());
+  // Time means nothing here, so the window has no length.
+  window_.emplace(world_.run(), [this](Window::Edge /*edge*/) { return world_.run().sample(0); });
   seed_ = seed;
   at_gate_count_ = 0;
   finished_count_ = 0;
@@ -37,7 +37,7 @@ void WorkloadProgram::wait_for_start(Client& client) {
   const size_t count = world_.run().processes().size();
   if (++at_gate_count_ == count) {
     const sim::UsingCpu outside_the_schedule(sim::direct_cpu);
-    world_.run().set_phase(Phase::measuring);
+    window_->advance();
   }
   Execution::meet(count);
 }
@@ -87,9 +87,9 @@ std::string WorkloadProgram::activity(ThreadId thread) const {
   return world_.run().activity(world_.processes()[thread]);
 }
 
-Trial WorkloadProgram::summarise() const {
-  const Run& run = world_.run();
-  return run.summarise(at_start_, run.sample(run.finished_at()), {});
+Trial WorkloadProgram::summarise() {
+  window_->close();
+  return window_->summarise({});
 }
 
 Figures WorkloadProgram::totals() const {

@@ -1,6 +1,7 @@
 // A workload on its segment, as a program for the checker.
 #pragma once
 
+#include "client/harness/window.hpp"
 #include "daemon/checker/program.hpp"
 #include "daemon/sim/world.hpp"
 
@@ -11,7 +12,7 @@ class WorkloadProgram final : public Program, Host {
   WorkloadProgram(const Settings& settings, const PageInput& input);
 
   // The figures of the last schedule.
-  Trial summarise() const;
+  Trial summarise();
   // The workload's counters, summed over all schedules that ran to their end.
   Figures totals() const;
 
@@ -37,7 +38,7 @@ class WorkloadProgram final : public Program, Host {
 
   sim::World world_;
   std::vector<Saved> saved_;
-  Sample at_start_;
+  std::optional<Window> window_;  // Of the schedule in hand.
   std::vector<uint64_t> counter_totals_;
   const void* background_phase_ = &world_.segment().background_phase();
   const void* run_phase_ = nullptr;

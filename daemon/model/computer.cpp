@@ -8,13 +8,13 @@ Computer::Computer(const Machine& machine, size_t processes_max, uint64_t seed)
       lookahead_(hardware_.routes[0].latency / 4),
       agenda_(process_slot(hardware_.cpus)),
       caches_(hardware_, agenda_, seed),
-      scheduler_(hardware_, agenda_, caches_, processes_max),
+      run_queues_(hardware_, agenda_, caches_, processes_max),
       random_(seed, 1) {}
 
 Computer::~Computer() {
   const UsingCpu plain_memory(direct_cpu);
   abandoning_ = true;
-  for (Task& task : scheduler_.tasks()) {
+  for (Task& task : run_queues_.tasks()) {
     if (task.doing == Doing::nothing) continue;
     task_ = &task;
     supervisor_.switch_to(task.context);
@@ -23,7 +23,7 @@ Computer::~Computer() {
 
 void Computer::add_process(std::function<void()> body, std::optional<uint32_t> pinned_to) {
   ++unfinished_;
-  scheduler_.add(pinned_to).context.reset(
+  run_queues_.add(pinned_to).context.reset(
       [this, body = std::move(body)]() -> Context& { return live(body); });
 }
 
@@ -39,7 +39,7 @@ Context& Computer::live(const std::function<void()>& body) {
     thrown_ = std::current_exception();
   }
   task_->turn_to(Doing::nothing);
-  scheduler_.retire(*task_);
+  run_queues_.retire(*task_);
   if (--unfinished_ > 0 && !thrown_) return next_context();
   time_ = std::max(time_, std::exchange(task_, nullptr)->clock);
   return supervisor_;
@@ -69,9 +69,9 @@ Context& Computer::next_context() {
       return supervisor_;
     }
     if (slot == timer_slot) {
-      scheduler_.fire_timer(time_);
+      run_queues_.fire_timer(time_);
     } else if (caches_.arrive(slot, time_)) {
-      Cpu& cpu = scheduler_.cpu(cpu_of(slot));
+      Cpu& cpu = run_queues_.cpu(cpu_of(slot));
       if (slot == cpu.slot) {
         task_ = cpu.running;
         task_->clock = std::max(task_->clock, time_);
@@ -315,7 +315,7 @@ double Computer::slowdown(const Cpu& cpu) {
   double factor = 1;
   const uint32_t first = cpu.core * hardware_.threads_per_core;
   for (uint32_t number = first; number < first + hardware_.threads_per_core; ++number) {
-    const Task* const sibling = scheduler_.cpu(number).running;
+    const Task* const sibling = run_queues_.cpu(number).running;
     if (sibling == nullptr || sibling == task_) continue;
     if (sibling->doing == Doing::work) factor += hardware_.sibling_drag;
     if (sibling->doing == Doing::spinning) factor += hardware_.spinning_sibling_drag;

@@ -7,7 +7,7 @@
 
 #include <unordered_map>
 
-#include "daemon/model/scheduler.hpp"
+#include "daemon/model/run_queues.hpp"
 
 namespace shmlab::sim {
 
@@ -116,7 +116,7 @@ class Computer final : public VirtualCpu {
   Ticks lookahead_;
   Agenda agenda_;
   Caches caches_;
-  Scheduler scheduler_;
+  RunQueues run_queues_;
   Random random_;
   std::unordered_map<const void*, std::list<Task*>> sleepers_;  // By futex word.
   Context supervisor_;

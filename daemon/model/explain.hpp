@@ -6,8 +6,8 @@
 
 namespace shmlab::sim {
 
-// The JSON text, for the window since the caches' counts were reset.
-std::string explain(const Machine& machine, const World& world, const Caches& caches,
+// For the window since the caches' counts were reset.
+Explanation explain(const Machine& machine, const World& world, const Caches& caches,
                     const TimeSplit& client_time, uint64_t accesses);
 
 }  // namespace shmlab::sim

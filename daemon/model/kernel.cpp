@@ -24,7 +24,7 @@ void Computer::leave_kernel(Doing before) {
 
 void Computer::sleep_until(Ticks time) {
   const Doing before = task_->turn_to(Doing::sleeping);
-  scheduler_.sleep(*task_, time);
+  run_queues_.sleep(*task_, time);
   dispatch();
   task_->turn_to(before);
 }
@@ -61,7 +61,7 @@ uint32_t Computer::wake(Word word, uint32_t count, Site /*site*/) {
       list.pop_front();
       sleeper.sleeps_in = nullptr;
       if (by_process) task_->clock += about(hardware_.wake_call, random_);
-      scheduler_.wake_at(sleeper, by_process ? task_->clock : time_);
+      run_queues_.wake_at(sleeper, by_process ? task_->clock : time_);
     }
   }
   if (by_process) leave_kernel(before);
@@ -73,7 +73,7 @@ void Computer::yield(Site /*site*/) {
   const Doing before = enter_kernel();
   if (!task.cpu->ready.empty()) {
     task.turn_to(Doing::waiting_for_cpu);
-    scheduler_.requeue(task);
+    run_queues_.requeue(task);
     dispatch();
     task.turn_to(Doing::sleeping);
   }
@@ -85,11 +85,11 @@ void Computer::heavy_fence(Site /*site*/) {
   const Doing before = enter_kernel();
   std::vector<std::pair<const StoreBuffer*, uint64_t>> unfinished;
   Ticks sending = 0;
-  for (Cpu& cpu : scheduler_.cpus()) {
+  for (Cpu& cpu : run_queues_.cpus()) {
     if (cpu.running == nullptr || cpu.running == task_) continue;
     sending += hardware_.routes[0].latency;
     cpu.stolen = hardware_.interrupt;  // One interrupt serves all the calls that are pending.
-    scheduler_.interrupt(cpu, task_->clock + sending);
+    run_queues_.interrupt(cpu, task_->clock + sending);
     if (!cpu.stores.empty()) unfinished.emplace_back(&cpu.stores, cpu.stores.pushed());
   }
   if (sending > 0) step(sending + 2 * hardware_.interrupt);
@@ -103,7 +103,7 @@ void Computer::start_stalls(Nanoseconds stall, double per_second) {
   task_->stall = ticks_of(stall);
   task_->stall_gap_ns = second / per_second;
   plan_stall(task_->clock);
-  scheduler_.plan_interrupt(*task_->cpu);
+  run_queues_.plan_interrupt(*task_->cpu);
 }
 
 void Computer::plan_stall(Ticks after) {
@@ -124,17 +124,17 @@ void Computer::take_interrupt() {
     ++stalled_;
     sleep_until(end);
     --stalled_;
-  } else if (scheduler_.turn_is_over(task)) {
+  } else if (run_queues_.turn_is_over(task)) {
     const Doing before = task.turn_to(Doing::waiting_for_cpu);
-    scheduler_.requeue(task);
+    run_queues_.requeue(task);
     dispatch();
     task.turn_to(before);
   }
-  scheduler_.plan_interrupt(*task.cpu);
+  run_queues_.plan_interrupt(*task.cpu);
 }
 
 TimeSplit Computer::time_split(uint32_t process) const {
-  const Task& task = scheduler_.tasks()[process];
+  const Task& task = run_queues_.tasks()[process];
   TimeSplit split = task.spent;
   split[static_cast<size_t>(task.doing)] += time_ - task.doing_since;
   return split;
@@ -142,7 +142,7 @@ TimeSplit Computer::time_split(uint32_t process) const {
 
 Nanoseconds Computer::cpu_time() const {
   Nanoseconds total = 0;
-  for (const Task& task : scheduler_.tasks()) {
+  for (const Task& task : run_queues_.tasks()) {
     const Ticks open = task.cpu->running == &task ? time_ - task.cpu->turn_began : 0;
     total += nanoseconds_of(task.cpu_time + std::max<Ticks>(open, 0));
   }
@@ -151,7 +151,7 @@ Nanoseconds Computer::cpu_time() const {
 
 uint64_t Computer::context_switches() const {
   uint64_t total = 0;
-  for (const Task& task : scheduler_.tasks()) total += task.switches;
+  for (const Task& task : run_queues_.tasks()) total += task.switches;
   return total;
 }
 

@@ -6,6 +6,6 @@ simulator_sources += files(
   'kernel.cpp',
   'modelled_run.cpp',
   'predict.cpp',
-  'scheduler.cpp',
+  'run_queues.cpp',
   'store_buffer.cpp',
 )

@@ -22,13 +22,13 @@ ModelledRun::ModelledRun(const Settings& settings, const PageInput& input, const
       unfinished_(world_.processes().size()) {
   computer_.caches().share(world_.segment_memory());
   computer_.caches().share(world_.run_memory());
-  const std::string pin = settings.text("pin");
+  const Pin pin = settings[setting::pin];
   const Hardware& hardware = computer_.hardware();
   for (const Process& process : world_.processes()) {
     std::optional<uint32_t> cpu;
-    if (pin != "none" && process.role.kind != RoleKind::background) {
+    if (pin != Pin::none && process.role.kind != RoleKind::background) {
       const uint32_t index = process.number - world_.segment().procs().first_backend;
-      cpu = pin == "compact" ? index % hardware.cpus : hardware.scattered(index);
+      cpu = pin == Pin::compact ? index % hardware.cpus : hardware.scattered(index);
     }
     computer_.add_process([this, &process] { live(process); }, cpu);
   }
@@ -48,10 +48,10 @@ void ModelledRun::wait_for_start(Client& client) {
   if (++at_gate_ == run.processes().size()) computer_.halt();
   while (client.phase().peek() == Phase::starting) client.phase().wait(Phase::starting);
   const Settings& settings = run.settings();
-  if (!settings.has("stalls") || settings.number("stalls") == 0) return;
+  if (settings.value_or(setting::stalls, 0) == 0) return;
   const auto process = std::ranges::find(run.processes(), client.number(), &Process::number);
   if (process->role.kind != RoleKind::client) return;
-  computer_.start_stalls(settings.time("stall"), settings.number("stalls"));
+  computer_.start_stalls(settings[setting::stall], settings[setting::stalls]);
 }
 
 uint64_t ModelledRun::ops() const {
@@ -60,11 +60,6 @@ uint64_t ModelledRun::ops() const {
     total += world_.run().stats(process).ops.get();
   }
   return total;
-}
-
-void ModelledRun::set_phase(Phase phase) {
-  const UsingCpu supervisor(computer_);
-  world_.run().set_phase(phase);
 }
 
 bool ModelledRun::run_while(const std::function<bool()>& wanted, Nanoseconds until,
@@ -93,7 +88,6 @@ bool ModelledRun::reach_gate() {
 }
 
 void ModelledRun::finish(Violations& violations) {
-  set_phase(Phase::stopping);
   run_while([&] { return unfinished_ > 0; }, cpu::forever, UINT64_MAX);
   if (stuck_) violations.push_back(*stuck_);
   if (failed_ || stuck_) return;

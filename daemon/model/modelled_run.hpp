@@ -21,8 +21,8 @@ class ModelledRun : public Host {
   bool advance(Nanoseconds until, uint64_t accesses_max = UINT64_MAX);
   // Returns false if it failed before every process had reached the start.
   bool reach_gate();
-  void set_phase(Phase phase);
-  // Lets every process end, and adds what went wrong, then or before, that none of them recorded.
+  // Once the window is closed, lets every process end, and adds what went wrong, then or before,
+  // that none of them recorded.
   void finish(Violations& violations);
 
   void wait_for_start(Client& client) override;

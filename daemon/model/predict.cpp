@@ -1,4 +1,5 @@
 // One trial on the model: how long to warm up and to measure, and the result.
+#include "client/harness/window.hpp"
 #include "daemon/model/batches.hpp"
 #include "daemon/model/explain.hpp"
 #include "daemon/model/modelled_run.hpp"
@@ -26,72 +27,85 @@ class Prediction {
  public:
   Prediction(const Settings& settings, const PageInput& input, uint32_t trial_number)
       : settings_(settings),
-        machine_(load_machine(settings.text("machine"))),
+        machine_(load_machine(settings[setting::machine])),
         run_(settings, input, machine_, Random(settings.point_seed(), trial_number).next()),
+        window_(
+            run_.world().run(), [this](Window::Edge edge) { return read_meters(edge); },
+            cpu::forever),
         slice_(static_cast<Nanoseconds>(machine_.time_slice_ns)),
-        clients_(settings.count("clients")),
-        open_ended_(!settings.has("duration") && !settings.finite()) {
+        clients_(settings[setting::clients]),
+        open_ended_(!settings.has(setting::duration) && !settings.finite()) {
     const size_t processes = run_.world().run().processes().size();
     oversubscribed_ = processes > machine_.cpu_count();
   }
 
   Trial make() {
-    const bool started = run_.reach_gate() && warm_up();
-    run_.computer().caches().reset_counts();
-    const Edge begin = edge();
-    Batches batches(run_.now(), first_batch_length(), run_.ops());
-    if (started) measure(begin, batches);
-    const Edge end = edge();
-    TimeSplit client_time = {};
-    std::ranges::transform(end.client_time, begin.client_time, client_time.begin(), std::minus{});
-    std::string explanation = explain(machine_, run_.world(), run_.computer().caches(), client_time,
-                                      run_.computer().accesses());
-
+    std::optional<Batches> batches;
+    {
+      const UsingCpu supervisor(run_.computer());
+      if (run_.reach_gate() && open_window()) batches = measure();
+      window_.close();
+    }
     Violations found;
     run_.finish(found);
-    Trial trial = run_.world().run().summarise(
-        begin.sample, end.sample,
-        {{"cpu_seconds", static_cast<double>(end.cpu_time - begin.cpu_time) / second},
-         {"context_switches", static_cast<double>(end.switches - begin.switches)}});
+    Trial trial = window_.summarise(
+        {closing_.cpu_time - opening_.cpu_time, closing_.switches - opening_.switches});
     trial.violations.insert(trial.violations.end(), found.begin(), found.end());
-    trial.batch_rates = batches.rates();
-    trial.extra["prediction"] = std::move(explanation);
-    if (trial.violations.empty()) warn(trial, begin, end, batches);
+    trial.prediction = explanation_;
+    if (!batches) return trial;
+    trial.batch_rates = batches->rates();
+    if (trial.violations.empty()) warn(trial, *batches);
     return trial;
   }
 
  private:
-  // The totals at one end of the window.
-  struct Edge {
-    Sample sample;
-    uint64_t ops;
-    uint64_t accesses;
-    Nanoseconds cpu_time;
-    uint64_t switches;
+  // The machine's totals at one edge of the window.
+  struct Meters {
+    Nanoseconds time = 0;
+    uint64_t ops = 0;
+    uint64_t accesses = 0;
+    Nanoseconds cpu_time = 0;
+    uint64_t switches = 0;
     TimeSplit client_time = {};
   };
 
-  Edge edge() {
+  Sample read_meters(Window::Edge edge) {
     const Run& run = run_.world().run();
-    const Computer& computer = run_.computer();
-    Edge edge = {run.sample(run_.now()), run_.ops(), computer.accesses(), computer.cpu_time(),
-                 computer.context_switches()};
+    Computer& computer = run_.computer();
+    Meters meters = {run_.now(), run_.ops(), computer.accesses(), computer.cpu_time(),
+                     computer.context_switches()};
     for (uint32_t number = 0; number < run.processes().size(); ++number) {
       if (run.processes()[number].role.kind != RoleKind::client) continue;
-      std::ranges::transform(edge.client_time, computer.time_split(number),
-                             edge.client_time.begin(), std::plus{});
+      std::ranges::transform(meters.client_time, computer.time_split(number),
+                             meters.client_time.begin(), std::plus{});
     }
-    return edge;
+    if (!opened_) {
+      computer.caches().reset_counts();
+      opening_ = meters;
+      opened_ = true;
+    }
+    if (edge == Window::Edge::closing) {
+      closing_ = meters;
+      std::ranges::transform(meters.client_time, opening_.client_time, meters.client_time.begin(),
+                             std::minus{});
+      explanation_ =
+          explain(machine_, run_.world(), computer.caches(), meters.client_time, meters.accesses);
+    }
+    return run.sample(meters.time);
   }
 
+  // False if the run ends first.
+  bool open_window() {
+    window_.advance();
+    if (window_.phase() == Phase::measuring) return true;
+    if (!(window_.due() == cpu::forever ? warm_up() : run_.advance(window_.due()))) return false;
+    window_.advance();
+    return true;
+  }
+
+  // For as long as it takes, since the settings do not say.
   bool warm_up() {
     const Nanoseconds began = run_.now();
-    if (settings_.has("warmup")) {
-      if (settings_.time("warmup") == 0) return true;
-      run_.set_phase(Phase::warming_up);
-      return run_.advance(began + settings_.time("warmup"));
-    }
-    run_.set_phase(Phase::warming_up);
     const uint64_t before = run_.computer().accesses();
     for (Nanoseconds length = 10 * microsecond; length < warmup_max; length += length / 4) {
       if (!run_.advance(began + length, before + warmup_accesses_max)) return false;
@@ -105,20 +119,20 @@ class Prediction {
   }
 
   Nanoseconds first_batch_length() const {
-    if (!settings_.has("duration")) return microsecond;
-    return std::max<Nanoseconds>(settings_.time("duration") / 20, 1);
+    if (!settings_.has(setting::duration)) return microsecond;
+    return std::max<Nanoseconds>(settings_[setting::duration] / 20, 1);
   }
 
-  void measure(const Edge& begin, Batches& batches) {
-    run_.set_phase(Phase::measuring);
-    const Nanoseconds deadline =
-        settings_.has("duration") ? begin.sample.time + settings_.time("duration") : cpu::forever;
-    const uint64_t accesses_max = open_ended_ ? begin.accesses + access_budget : UINT64_MAX;
+  Batches measure() {
+    Batches batches(opening_.time, first_batch_length(), opening_.ops);
+    const Nanoseconds deadline = window_.due();
+    const uint64_t accesses_max = open_ended_ ? opening_.accesses + access_budget : UINT64_MAX;
     while (run_.advance(std::min(batches.next_end(), deadline), accesses_max)) {
       if (run_.now() >= batches.next_end()) batches.add(run_.ops());
-      if (run_.now() >= deadline || run_.computer().accesses() >= accesses_max) return;
-      if (open_ended_ && settled(begin, batches)) return;
+      if (run_.now() >= deadline || run_.computer().accesses() >= accesses_max) break;
+      if (open_ended_ && settled(batches)) break;
     }
+    return batches;
   }
 
   // Processes that sleep often never use up a slice; for them, each turn on a CPU counts as one.
@@ -128,21 +142,21 @@ class Prediction {
   }
 
   // A steady start proves little, so the window must also be long enough for rare events.
-  bool settled(const Edge& begin, const Batches& batches) {
-    const Nanoseconds window = run_.now() - begin.sample.time;
+  bool settled(const Batches& batches) {
+    const Nanoseconds window = run_.now() - opening_.time;
     if (window >= window_max) return true;
     const Computer& computer = run_.computer();
-    const double stalls = settings_.has("stalls") ? settings_.number("stalls") * clients_ : 0;
-    return window >= window_min && computer.accesses() - begin.accesses >= window_accesses_min &&
-           run_.ops() - begin.ops >= window_ops_per_client * clients_ &&
+    const double stalls = settings_.value_or(setting::stalls, 0) * clients_;
+    return window >= window_min && computer.accesses() - opening_.accesses >= window_accesses_min &&
+           run_.ops() - opening_.ops >= window_ops_per_client * clients_ &&
            (stalls == 0 || stalls * static_cast<double>(window) / second >= stalls_min) &&
-           saw_enough_slices(window, computer.context_switches() - begin.switches) &&
+           saw_enough_slices(window, computer.context_switches() - opening_.switches) &&
            batches.count() >= Batches::enough && batches.uncertainty() <= settled_within;
   }
 
-  void warn(Trial& trial, const Edge& begin, const Edge& end, const Batches& batches) const {
-    const Nanoseconds window = end.sample.time - begin.sample.time;
-    if (!saw_enough_slices(window, end.switches - begin.switches)) {
+  void warn(Trial& trial, const Batches& batches) const {
+    const Nanoseconds window = window_.length();
+    if (!saw_enough_slices(window, closing_.switches - opening_.switches)) {
       trial.warnings.push_back(fmt::format(
           "processes outnumber the {} CPUs, but the run saw under {} time slices; for the full "
           "effect of preemption give --duration {}",
@@ -159,10 +173,15 @@ class Prediction {
   const Settings& settings_;
   Machine machine_;
   ModelledRun run_;
+  Window window_;
   Nanoseconds slice_;
   uint32_t clients_;
   bool open_ended_;
   bool oversubscribed_;
+  bool opened_ = false;  // A run that fails early has only a closing edge, which stands for both.
+  Meters opening_;
+  Meters closing_;
+  Explanation explanation_;
 };
 
 }  // namespace

@@ -114,7 +114,7 @@ class Daemon {
 
   void drop_closed_connections() {
     for (Connection& connection : connections_) {
-      const SupervisedRun* const run = connection.closed() ? run_of(connection) : nullptr;
+      SupervisedRun* const run = connection.closed() ? run_of(connection) : nullptr;
       if (run == nullptr || run->all_gone()) continue;
       supervisor_->abort(
           {"process-died", fmt::format("shmlab (pid {}) died during its run, and its "
@@ -152,8 +152,8 @@ class Daemon {
     } else if (kind == "settings" && supervisor_) {
       connection.send(supervisor_->settings());
     } else if (kind == "status" && supervisor_) {
-      Json status = supervisor_->status();
-      if (listener_) status["socket"] = listener_->path();
+      DaemonStatus status = supervisor_->status();
+      if (listener_) status.socket = listener_->path();
       connection.send(status);
     } else if (kind == "stop") {
       stopping_ = true;
@@ -173,7 +173,7 @@ class Daemon {
 
   void start_run(Connection& connection, const Json& request) {
     std::vector<Descriptor> descriptors = connection.take_descriptors();
-    RunRequest run = {.point = request.at("point").get<Settings>(),
+    RunRequest run = {.point = read_json<Settings>(request.at("point")),
                       .input = descriptors.empty() ? Descriptor() : std::move(descriptors.front()),
                       .trial_number = request.value("trial", 0U),
                       .parent = listener_ ? connection.peer() : getpid()};
@@ -192,7 +192,8 @@ class Daemon {
 
   void validate_attached(const Settings& point) const {
     std::vector<Given> given;
-    for (const auto& [name, value] : point.values()) given.push_back({name, value.text, "attach"});
+    for (const auto& [setting, value] : point.values())
+      given.push_back({std::string(setting->name), value.text, "attach"});
     resolve_attached(point.workload(), given, supervisor_->settings());
   }
 

@@ -1,7 +1,8 @@
 #include "client/report/reference.hpp"
+#include "config/base/errors.hpp"
+#include "config/settings/command_settings.hpp"
 #include "config/settings/flags.hpp"
 #include "config/settings/scenario.hpp"
-#include "config/wire/protocol.hpp"
 #include "daemon/service/daemon.hpp"
 
 namespace shmlab {
@@ -26,7 +27,7 @@ int daemon_main(int argc, char** argv) {
   given.insert(given.end(), arguments.flags.begin(), arguments.flags.end());
   std::string socket;
   for (const Given& entry : given) {
-    if (entry.name == "socket") socket = entry.text;
+    if (entry.name == setting::socket.name) socket = entry.text;
   }
   return serve_standing(resolve_segment(given), socket);
 }

@@ -1,5 +1,4 @@
 // The reply to `status`. Counts are totals since each process began; `top` takes differences.
-#include <nlohmann/json.hpp>
 
 #include "daemon/service/supervisor.hpp"
 #include "shm/stats/activity.hpp"
@@ -11,85 +10,78 @@ extern "C" [[gnu::weak]] int mallctl(const char* name, void* old_value, size_t* 
 namespace shmlab {
 namespace {
 
-Json heap_status() {
+DaemonStatus::Heap heap_status() {
   uint64_t allocated = 0;
   size_t size = sizeof(allocated);
   if (mallctl == nullptr || mallctl("thread.allocated", &allocated, &size, nullptr, 0) != 0) {
-    return {{"allocator", "system"}};
+    return {"system"};
   }
-  return {{"allocator", "jemalloc"}, {"allocated_bytes", allocated}};
+  return {"jemalloc", allocated};
 }
 
-Json processes_status(const std::vector<Child>& children, const Catalog& catalog) {
-  Json list = Json::array();
-  for (const Child& child : children) {
-    if (child.gone()) continue;
-    const Activity activity = Activity::of(child.stats(), catalog);
-    Json holds = Json::array();
-    for (const Activity::Lock& lock : activity.held) holds.push_back(lock.text());
-    list.push_back({{"name", child.process().name()},
-                    {"pid", child.pid()},
-                    {"ops", child.stats().ops.get()},
-                    {"wait_event", activity.waiting_for ? activity.waiting_for->event : ""},
-                    {"wait_mode", activity.waiting_for ? name_of(activity.waiting_for->mode) : ""},
-                    {"holds", std::move(holds)}});
+DaemonStatus::Process process_status(const Child& child, const Catalog& catalog) {
+  DaemonStatus::Process process = {child.process().name(), static_cast<uint64_t>(child.pid()),
+                                   static_cast<double>(child.stats().ops.get())};
+  const Activity activity = Activity::of(child.stats(), catalog);
+  if (activity.waiting_for) {
+    process.wait_event = activity.waiting_for->event;
+    process.wait_mode = name_of(activity.waiting_for->mode);
   }
-  return list;
+  for (const Activity::Lock& lock : activity.held) process.holds.push_back(lock.text());
+  return process;
 }
 
-// The processes, and the totals of their operations, counters and waits.
-Json group_status(const std::vector<Child>& children, const Catalog& catalog, Nanoseconds now) {
+DaemonStatus::Group group_status(const std::vector<Child>& children, const Catalog& catalog,
+                                 Nanoseconds now) {
+  DaemonStatus::Group group;
   Sample sample(catalog, now);
-  for (const Child& child : children) sample.add(child.stats());
-  uint64_t ops = 0;
-  for (const uint64_t each : sample.ops) ops += each;
-  Json metrics = Json::object();
-  for (size_t id = 0; id < sample.counters.size(); ++id) {
-    if (sample.counters[id] != 0) metrics[catalog.counters()[id].name] = sample.counters[id];
+  for (const Child& child : children) {
+    sample.add(child.stats());
+    group.ops += static_cast<double>(sample.ops.back());
+    if (!child.gone()) group.processes.push_back(process_status(child, catalog));
   }
-  Json locks = Json::array();
+  for (size_t id = 0; id < sample.counters.size(); ++id) {
+    if (sample.counters[id] != 0)
+      group.metrics[catalog.counters()[id].name] = static_cast<double>(sample.counters[id]);
+  }
   for (size_t id = 0; id < sample.events.size(); ++id) {
     const LockUse use = sample.events[id].since({}, catalog.events()[id].name);
-    if (use.acquires != 0) locks.push_back(use);
+    if (use.acquires != 0) group.locks.push_back(use);
   }
-  return {{"ops", ops},
-          {"metrics", std::move(metrics)},
-          {"locks", std::move(locks)},
-          {"processes", processes_status(children, catalog)}};
+  return group;
 }
 
 double in_seconds(Nanoseconds time) { return static_cast<double>(time) / second; }
 
 }  // namespace
 
-Json Supervisor::status() const {
+DaemonStatus Supervisor::status() const {
   constexpr std::array phase_names = {"starting", "warming-up", "measuring", "stopping"};
   const Nanoseconds now = cpu::now();
-  Json runs = Json::array();
+  DaemonStatus status = {.pid = static_cast<uint64_t>(getpid()),
+                         .version = SHMLAB_VERSION,
+                         .uptime_seconds = in_seconds(now),
+                         .settings = values_of(settings_),
+                         .heap = heap_status(),
+                         .runs_started = last_id_,
+                         .resets = reset_count_};
   for (const auto& [id, run] : runs_) {
     const Settings& point = run.run().settings();
-    Json entry = {{"id", id},
-                  {"workload", point.workload().name},
-                  {"clients", point.count("clients")},
-                  {"pid", run.parent()},
-                  {"phase", phase_names.at(static_cast<size_t>(run.phase()))},
-                  {"seconds", in_seconds(run.age(now))},
-                  {"settings", values_to_json(point)}};
-    entry.update(group_status(run.children(), run.run().catalog(), now));
-    runs.push_back(std::move(entry));
+    status.runs.push_back({.id = id,
+                           .workload = std::string(point.workload().name),
+                           .clients = point[setting::clients],
+                           .pid = static_cast<uint64_t>(run.parent()),
+                           .phase = phase_names.at(static_cast<size_t>(run.phase())),
+                           .seconds = in_seconds(run.age(now)),
+                           .settings = values_of(point),
+                           .totals = group_status(run.children(), run.run().catalog(), now)});
   }
-  const bool mapped = segment_ && !needs_reset_;
-  return {{"pid", getpid()},
-          {"version", SHMLAB_VERSION},
-          {"uptime_seconds", in_seconds(now)},
-          {"settings", values_to_json(settings_)},
-          {"segment_bytes", mapped ? memory_->bytes() : 0},
-          {"heap", heap_status()},
-          {"runs_started", last_id_},
-          {"resets", reset_count_},
-          {"figures", mapped ? segment_->describe() : Figures{}},
-          {"runs", std::move(runs)},
-          {"background", group_status(background_, mapped ? segment_->catalog() : Catalog{}, now)}};
+  if (segment_ && !needs_reset_) {
+    status.segment_bytes = memory_->bytes();
+    status.figures = segment_->describe();
+    status.background = group_status(background_, segment_->catalog(), now);
+  }
+  return status;
 }
 
 }  // namespace shmlab

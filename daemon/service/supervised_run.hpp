@@ -1,6 +1,7 @@
 // One run as the daemon sees it: its memory, its processes, and the timing of its window.
 #pragma once
 
+#include "client/harness/window.hpp"
 #include "client/native/launcher.hpp"
 #include "client/native/shared_block.hpp"
 #include "daemon/service/host_load.hpp"
@@ -34,9 +35,10 @@ class SupervisedRun {
 
   // In the order of Run::processes().
   void add_child(pid_t pid);
+  Child* find_child(pid_t pid);  // Null unless it is one that has not gone.
   std::vector<Child>& children() { return children_; }
   const std::vector<Child>& children() const { return children_; }
-  bool all_gone() const;
+  bool all_gone();
 
   // Moves through the phases. Returns when it next has something to do.
   Nanoseconds advance(Nanoseconds now);
@@ -46,22 +48,20 @@ class SupervisedRun {
   Health examine(Nanoseconds now);
   Nanoseconds quiet_time(Nanoseconds now) const { return watchdog_.quiet_time(now); }
 
-  Phase phase() const { return phase_; }
+  Phase phase() const { return window_.phase(); }
   Nanoseconds age(Nanoseconds now) const { return now - created_at_; }
   // Closes the window, if it is still open.
   Trial result();
 
  private:
-  struct Edge {
-    Sample sample;
+  // What the kernel says at one edge of the window.
+  struct Meters {
     std::vector<Nanoseconds> cpu_times;
     HostLoad load;
   };
 
   bool all_ready() const;
-  void enter(Phase phase);
-  void open_window();
-  void read_counters(Edge& edge) const;
+  Sample read_meters(Window::Edge edge);
   uint64_t progress() const;
 
   const Segment& segment_;
@@ -72,13 +72,14 @@ class SupervisedRun {
   SharedBlock memory_;
   Run run_;
   std::vector<Child> children_;
+  std::map<pid_t, size_t> positions_;  // In `children_`.
+  size_t first_living_ = 0;            // All before it have gone.
 
-  Phase phase_ = Phase::starting;  // Our own copy: the one in shared memory is not trusted.
+  Window window_;
   Nanoseconds created_at_;
-  Nanoseconds phase_began_at_;
   Watchdog watchdog_;
-  std::optional<Edge> opening_;
-  std::optional<Edge> closing_;
+  std::optional<Meters> opening_;
+  Meters closing_;
 };
 
 }  // namespace shmlab

@@ -43,7 +43,7 @@ ProcNumber Supervisor::free_slots(int64_t count) const {
     first = start + length;
   }
   throw RunError("the daemon has no room for {} more processes; its max-backends is {}", count,
-                 settings_.text("max-backends"));
+                 settings_.text(setting::max_backends));
 }
 
 Supervisor::RunId Supervisor::start(RunRequest request) {
@@ -83,22 +83,13 @@ SupervisedRun* Supervisor::find(RunId id) {
   return found == runs_.end() ? nullptr : &found->second;
 }
 
-std::vector<Child*> Supervisor::all_children() {
-  std::vector<Child*> all;
-  for (auto& [id, run] : runs_) {
-    for (Child& child : run.children()) all.push_back(&child);
-  }
-  for (Child& child : background_) all.push_back(&child);
-  return all;
-}
-
 void Supervisor::note_child_event(pid_t pid, int wait_status) {
-  for (Child* child : all_children()) {
-    if (child->pid() != pid || child->gone()) continue;
-    const std::string what_happened = child->note_event(wait_status);
-    if (!what_happened.empty()) fail_on(*child, what_happened);
-    return;
-  }
+  Child* child = nullptr;
+  for (auto& [id, run] : runs_) child = child != nullptr ? child : run.find_child(pid);
+  for (Child& other : background_) child = other.pid() == pid && !other.gone() ? &other : child;
+  if (child == nullptr) return;
+  const std::string what_happened = child->note_event(wait_status);
+  if (!what_happened.empty()) fail_on(*child, what_happened);
 }
 
 void Supervisor::fail_on(const Child& child, const std::string& what_happened) {
@@ -118,12 +109,23 @@ void Supervisor::fail_on(const Child& child, const std::string& what_happened) {
 }
 
 void Supervisor::end_all_processes() {
-  const std::vector<Child*> children = all_children();
+  std::vector<Child*> children;
+  for (auto& [id, run] : runs_) {
+    for (Child& child : run.children()) children.push_back(&child);
+  }
+  for (Child& child : background_) children.push_back(&child);
   for (const Child* child : children) child->kill();
   for (Child* child : children) child->await_death();
 }
 
 void Supervisor::abort(const Violation& cause) {
+  end_all_runs([&](Trial& trial) {
+    if (std::ranges::count(trial.violations, cause.message, &Violation::message) == 0)
+      trial.violations.push_back(cause);
+  });
+}
+
+void Supervisor::end_all_runs(const std::function<void(Trial&)>& note_cause) {
   std::map<RunId, Trial> results;
   for (auto& [id, run] : runs_) results[id] = run.result();
   if (leaving_) results[leaving_->id] = std::move(leaving_->trial);
@@ -134,11 +136,7 @@ void Supervisor::abort(const Violation& cause) {
   needs_reset_ = true;
   ++reset_count_;
   for (auto& [id, trial] : results) {
-    if (cause.kind.empty()) {
-      trial.warnings.push_back(cause.message);
-    } else if (std::ranges::count(trial.violations, cause.message, &Violation::message) == 0) {
-      trial.violations.push_back(cause);
-    }
+    note_cause(trial);
     deliver_(id, trial);
   }
 }
@@ -180,9 +178,11 @@ void Supervisor::examine(Nanoseconds now) {
       return abort(stall_report(fmt::format("no progress for {} s", run.quiet_time(now) / second)));
     }
     if (health == SupervisedRun::Health::queued_after_deadline && !segment_->standing()) {
-      return abort({"",
-                    "processes still queued a second after the deadline were killed, so the "
-                    "checks at rest were skipped"});
+      return end_all_runs([](Trial& trial) {
+        trial.warnings.emplace_back(
+            "processes still queued a second after the deadline were killed, so the checks at rest "
+            "were skipped");
+      });
     }
   }
 }

@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "config/wire/json.hpp"
+#include "config/wire/status.hpp"
 #include "daemon/service/supervised_run.hpp"
 
 namespace shmlab {
@@ -38,7 +38,7 @@ class Supervisor {
   // Does what is due. Returns when it next has something to do.
   Nanoseconds advance();
 
-  Json status() const;
+  DaemonStatus status() const;
 
  private:
   struct Leaving {
@@ -56,7 +56,7 @@ class Supervisor {
   void retire(RunId id);
   void finish_leaving();
   void end_all_processes();
-  std::vector<Child*> all_children();
+  void end_all_runs(const std::function<void(Trial&)>& note_cause);
 
   Settings settings_;
   Mapping input_;

@@ -15,9 +15,8 @@ constexpr Nanoseconds futile_work = 10 * second;  // Outside any wait, as in a l
 
 Nanoseconds operation_time(const Settings& settings) {
   Nanoseconds total = 0;
-  for (const auto& [name, value] : settings.values()) {
-    const bool of_the_run = name == "duration" || name == "warmup" || name.ends_with("-interval");
-    if (setting_named(name).type == Type::time && !of_the_run) total += value.integer;
+  for (const auto& [setting, value] : settings.values()) {
+    if (setting->type == Type::time && !setting->spans_operations) total += value.integer;
   }
   return 4 * total;
 }
@@ -36,7 +35,8 @@ Watchdog::Watchdog(const Settings& settings, Nanoseconds now)
     : operation_time_(operation_time(settings)),
       patience_(patience_min + operation_time_),
       last_progress_at_(now) {
-  if (settings.has("rate")) patience_ += static_cast<Nanoseconds>(second / settings.number("rate"));
+  if (settings.has(setting::rate))
+    patience_ += static_cast<Nanoseconds>(second / settings[setting::rate]);
 }
 
 Watchdog::Verdict Watchdog::look(Nanoseconds now, uint64_t progress,

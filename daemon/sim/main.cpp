@@ -8,7 +8,7 @@ namespace shmlab::sim {
 namespace {
 
 Trial answer(const Json& request, const std::vector<Descriptor>& descriptors) {
-  const auto settings = request.at("point").get<Settings>();
+  const auto settings = read_json<Settings>(request.at("point"));
   const Mapping block = Mapping::read_only(descriptors.empty() ? -1 : descriptors.front().get());
   const PageInput input = PageInput::view(block.bytes());
   if (settings.engine() == Engine::checker) return check(settings, input);

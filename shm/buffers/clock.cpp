@@ -4,12 +4,12 @@ namespace shmlab {
 
 BufferClock::BufferClock(Layout& layout, const Descriptors& buffers, const Needs& needs)
     : descriptors(buffers),
-      batch_size(layout.strategies().count("sweep-batch")),
-      cas_retries(layout.catalog().counter("cas_retries")),
+      batch_size(layout.strategies()[setting::sweep_batch]),
+      cas_retries(layout.catalog().cas_retries()),
       highest_node(layout.one<cpu::Atomic<uint32_t>>("SweepHighestNode")),
       range_count_(needs.range_count),
       list_index_(needs.list_apart || range_count_ > 1 ? range_count_ : 0),
-      ticks_(layout.catalog().counter("ticks")) {
+      ticks_(layout.catalog().counter({"ticks", Better::less})) {
   Shape record = Shape::of<StrategyControl>();
   record.bytes = offsetof(StrategyControl, slow_path) + 1;  // The lock goes in the same line.
   spinlock_ = SpinLockField(layout, record, "lock", "BufferStrategy");

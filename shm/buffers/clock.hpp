@@ -67,6 +67,7 @@ class BufferClock {
   const CounterId cas_retries;
   cpu::Atomic<uint32_t>* const highest_node;  // That any process has swept from.
 
+  CounterId ticks() const { return ticks_; }
   uint32_t range_count() const { return range_count_; }
   ClockRange range(uint32_t index) const;
   StrategyControl& control(uint32_t index = 0) const {

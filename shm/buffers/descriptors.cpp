@@ -30,9 +30,9 @@ const char* fault_at_rest(const BufferDesc& descriptor) {
 
 Descriptors::Descriptors(Layout& layout, ProcNumber proc_count)
     : header_event_(layout.catalog().lock("BufferHeader")),
-      cas_retries_(layout.catalog().counter("cas_retries")),
-      strategy_(layout.strategies().choice("header")) {
-  const uint32_t count = layout.strategies().count("buffers");
+      cas_retries_(layout.catalog().cas_retries()),
+      strategy_(layout.strategies()[setting::header]) {
+  const uint32_t count = layout.strategies()[setting::buffers];
   HeaderRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
     Shape record = Shape::of<BufferDesc>();
     Shape apart;
@@ -111,25 +111,17 @@ void Descriptors::check_at_rest(Violations& violations) const {
   }
 }
 
-void Descriptors::describe(Figures& figures) const {
-  std::array<uint32_t, usage_count_max + 1> by_usage = {};
-  uint32_t used_count = 0;
-  uint32_t dirty_count = 0;
-  uint32_t pinned_count = 0;
+Descriptors::Census Descriptors::census() const {
+  Census census;
   for (BufferId buffer = 0; buffer < size(); ++buffer) {
     const BufferState state = (*this)[buffer].state.peek();
     if ((state & tag_valid) == 0) continue;
-    ++used_count;
-    ++by_usage[std::min(usage_count(state), usage_count_max)];
-    dirty_count += (state & dirty) != 0 ? 1 : 0;
-    pinned_count += (state & pins) != 0 ? 1 : 0;
+    ++census.used;
+    ++census.by_usage[std::min(usage_count(state), usage_count_max)];
+    census.dirty += (state & dirty) != 0 ? 1 : 0;
+    census.pinned += (state & pins) != 0 ? 1 : 0;
   }
-  figures["buffers_used"] = used_count;
-  figures["buffers_dirty"] = dirty_count;
-  figures["buffers_pinned"] = pinned_count;
-  for (size_t count = 0; count < by_usage.size(); ++count) {
-    figures[fmt::format("usage_count_{}", count)] = by_usage[count];
-  }
+  return census;
 }
 
 }  // namespace shmlab

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shm/buffers/lock_order.hpp"
+#include "shm/buffers/settings.hpp"
 #include "shm/core/part.hpp"
 #include "shm/locks/condition_variable.hpp"
 #include "shm/locks/lwlock.hpp"
@@ -124,7 +125,15 @@ class Descriptors {
   // The supervisor's.
   void install(BufferId buffer, const Resident& resident) const;
   void check_at_rest(Violations& violations) const;
-  void describe(Figures& figures) const;
+
+  // Of the buffers that hold a page, right now.
+  struct Census {
+    uint32_t used = 0;
+    uint32_t dirty = 0;
+    uint32_t pinned = 0;
+    std::array<uint32_t, usage_count_max + 1> by_usage = {};
+  };
+  Census census() const;
 
  private:
   SpinLock header_lock(BufferId buffer) const {

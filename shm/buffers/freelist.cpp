@@ -6,9 +6,9 @@ namespace shmlab {
 
 Freelist::Freelist(Layout& layout, const BufferClock& clock, bool counted)
     : clock_(clock),
-      strategy_(layout.strategies().choice("freelist")),
+      strategy_(layout.strategies()[setting::freelist]),
       counted_(counted),
-      taken_(layout.catalog().counter("freelist_allocations")) {
+      taken_(layout.catalog().counter({"freelist_allocations"})) {
   FreelistRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
     exists_ = S::exists;
     under_strategy_lock_ = S::waits_for_lock && clock.list_index() == 0;

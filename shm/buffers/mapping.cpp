@@ -4,7 +4,7 @@
 
 namespace shmlab {
 
-BufferMapping::BufferMapping(Layout& layout) : strategy_(layout.strategies().choice("mapping")) {
+BufferMapping::BufferMapping(Layout& layout) : strategy_(layout.strategies()[setting::mapping]) {
   MappingRegistry::visit(
       strategy_, [&]<typename S>(std::type_identity<S>) { table_ = std::make_unique<S>(layout); });
 }

@@ -26,12 +26,9 @@ class BufferMapping {
   uint32_t partition_of(PageKey key) const {
     return with_table([=](const auto& table) { return table.partition_of(key); });
   }
-  [[gnu::always_inline]] void lock(Client& client, uint32_t partition, Mode mode) const {
-    with_table([&](const auto& table) { table.lock(client, partition, mode); });
-  }
-  [[gnu::always_inline]] void unlock(Client& client, uint32_t partition) const {
-    with_table([&](const auto& table) { table.unlock(client, partition); });
-  }
+  // Both are defined in mapping_locks.hpp.
+  [[gnu::always_inline]] inline void lock(Client& client, uint32_t partition, Mode mode) const;
+  [[gnu::always_inline]] inline void unlock(Client& client, uint32_t partition) const;
 
   [[gnu::always_inline]] BufferId find(Client& client, PageKey key) const {
     return with_table([&](const auto& table) { return table.find(client, key); });

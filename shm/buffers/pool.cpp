@@ -3,18 +3,32 @@
 namespace shmlab {
 namespace {
 
-constexpr const char* background_idle_event = "BgwriterMain";
+// What the pool holds, both for `status` and for results.
+std::vector<std::pair<Metric, uint32_t>> contents_of(const Descriptors::Census& census) {
+  std::vector<std::pair<Metric, uint32_t>> contents = {{{"buffers_used"}, census.used},
+                                                       {{"buffers_dirty"}, census.dirty}};
+  for (size_t count = 0; count < census.by_usage.size(); ++count) {
+    contents.emplace_back(Metric{fmt::format("usage_count_{}", count)}, census.by_usage[count]);
+  }
+  return contents;
+}
 
 BufferPool::Statistics register_statistics(Catalog& catalog) {
-  return {.hits = catalog.counter("hits"),
-          .misses = catalog.counter("misses"),
-          .evictions = catalog.counter("evictions"),
-          .ring_reuses = catalog.counter("ring_reuses"),
-          .writes = {catalog.counter("writes_by_backends"), catalog.counter("writes_by_bgwriter"),
-                     catalog.counter("writes_by_checkpointer")},
-          .hibernations = catalog.counter("bgwriter_hibernations"),
-          .checkpoints = catalog.counter("checkpoints"),
-          .background_idle = catalog.wait_event(background_idle_event),
+  std::vector<DerivedId> contents;
+  for (const auto& [metric, value] : contents_of({})) contents.push_back(catalog.derived(metric));
+  return {.hits = catalog.counter({"hits", Better::more}),
+          .misses = catalog.counter({"misses", Better::less}),
+          .evictions = catalog.counter({"evictions", Better::less}),
+          .ring_reuses = catalog.counter({"ring_reuses"}),
+          .writes = {catalog.counter({"writes_by_backends", Better::less}),
+                     catalog.counter({"writes_by_bgwriter"}),
+                     catalog.counter({"writes_by_checkpointer"})},
+          .hibernations = catalog.counter({"bgwriter_hibernations"}),
+          .checkpoints = catalog.counter({"checkpoints"}),
+          .hit_ratio = catalog.derived({"hit_ratio", Better::more, Unit::share}),
+          .ticks_per_allocation = catalog.derived({"ticks_per_allocation", Better::less}),
+          .contents = std::move(contents),
+          .background_idle = catalog.idle_event("BgwriterMain"),
           .pin = catalog.wait_event("BufferPin"),
           .io_wait = catalog.wait_event("BufferIO"),
           .read = catalog.wait_event("DataFileRead"),
@@ -29,7 +43,7 @@ BufferPool::BufferPool(Segment& segment)
       mapping(segment.layout()),
       replacement(segment.layout(), descriptors, segment.procs().count()),
       statistics(register_statistics(segment.catalog())),
-      alloc_strategy(segment.settings().choice("alloc")),
+      alloc_strategy(segment.settings()[setting::alloc]),
       background_write_time(
           segment.layout().one<cpu::Observed<Nanoseconds>>("BackgroundWriteTime")) {}
 
@@ -51,16 +65,18 @@ void BufferPool::install(std::span<const Resident> residents) const {
   replacement.initialise(static_cast<BufferId>(residents.size()));
 }
 
-void BufferPool::summarise(Trial& trial) const {
-  Figures& metrics = trial.metrics;
-  const auto add_ratio = [&](const char* metric, double part, double whole) {
-    metrics[metric] = whole > 0 ? part / whole : 0;
-  };
-  add_ratio("hit_ratio", metrics["hits"], metrics["hits"] + metrics["misses"]);
-  add_ratio("ticks_per_allocation", metrics["ticks"], metrics["allocations"]);
-  descriptors.describe(metrics);
-  metrics.erase("buffers_pinned");
-  trial.waits_ns.erase(background_idle_event);  // It holds nobody up.
+void BufferPool::summarise_hits(const Summary& summary) const {
+  const double hits = summary[statistics.hits];
+  summary.set_quotient(statistics.hit_ratio, hits, hits + summary[statistics.misses]);
+}
+
+void BufferPool::summarise_replacement(const Summary& summary) const {
+  const double allocations = summary[replacement.allocations()];
+  summary.set(statistics.ticks_per_allocation,
+              allocations > 0 ? summary[replacement.clock().ticks()] / allocations : 0);
+  for (size_t index = 0; const auto& [metric, value] : contents_of(descriptors.census())) {
+    summary.set(statistics.contents[index++], value);
+  }
 }
 
 void BufferPool::check_at_rest(Violations& violations) const {
@@ -70,7 +86,9 @@ void BufferPool::check_at_rest(Violations& violations) const {
 }
 
 void BufferPool::describe(Figures& figures) const {
-  descriptors.describe(figures);
+  const Descriptors::Census census = descriptors.census();
+  for (const auto& [metric, value] : contents_of(census)) figures[metric.name] = value;
+  figures["buffers_pinned"] = census.pinned;
   replacement.describe(figures);
 }
 

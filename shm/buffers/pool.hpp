@@ -5,6 +5,7 @@
 
 #include "shm/buffers/mapping.hpp"
 #include "shm/buffers/replacement.hpp"
+#include "shm/core/summary.hpp"
 #include "shm/segment/segment.hpp"
 
 namespace shmlab {
@@ -14,7 +15,6 @@ enum class Writer : uint8_t { backend, bgwriter, checkpointer };
 
 class BufferPool : public Part {
  public:
-  static constexpr std::string_view name = "buffers";
   explicit BufferPool(Segment& segment);
 
   struct Statistics {
@@ -25,6 +25,9 @@ class BufferPool : public Part {
     std::array<CounterId, 3> writes;  // By Writer.
     CounterId hibernations;
     CounterId checkpoints;
+    DerivedId hit_ratio;
+    DerivedId ticks_per_allocation;
+    std::vector<DerivedId> contents;
     EventId background_idle;
     EventId pin;
     EventId io_wait;
@@ -45,8 +48,8 @@ class BufferPool : public Part {
 
   // Fills a pool that no process has used yet, in the order given.
   void install(std::span<const Resident> residents) const;
-  // Adds the hit ratio, the usage counts and the like to a trial's metrics.
-  void summarise(Trial& trial) const;
+  void summarise_hits(const Summary& summary) const;
+  void summarise_replacement(const Summary& summary) const;  // The sweep, and what it left.
 
   void initialise(const PageInput& input) override;
   void check_at_rest(Violations& violations) const override;

@@ -8,7 +8,7 @@ namespace {
 
 bool has_reclaimer(const Settings& settings) {
   return BgwriterRegistry::visit(
-      settings.choice("bgwriter"),
+      settings[setting::bgwriter],
       []<typename S>(std::type_identity<S>) { return S::has_reclaimer; });
 }
 
@@ -27,18 +27,18 @@ decltype(auto) with_sweep(uint8_t strategy, Operation operation) {
 }  // namespace
 
 Replacement::Replacement(Layout& layout, const Descriptors& descriptors, ProcNumber proc_count)
-    : strategy_(layout.strategies().choice("sweep")),
+    : strategy_(layout.strategies()[setting::sweep]),
       has_reclaimer_(has_reclaimer(layout.strategies())),
-      hand_start_(layout.strategies().count("hand-start")),
+      hand_start_(layout.strategies()[setting::hand_start]),
       clock_(layout, descriptors, needs(layout.strategies(), descriptors.size())),
       freelist_(layout, clock_, has_reclaimer_),
       watermarks_(watermarks_for(descriptors.size())),
       reclaimer_(layout.one<cpu::Atomic<ProcNumber>>("Reclaimer")),
       tallies_(layout.array<ClockTally>("ClockTally", proc_count)),
-      allocations_(layout.catalog().counter("allocations")) {}
+      allocations_(layout.catalog().counter({"allocations", Better::less})) {}
 
 BufferClock::Needs Replacement::needs(const Settings& settings, uint32_t buffer_count) const {
-  const uint32_t ranges = std::min(settings.count("sweep-partitions"), buffer_count);
+  const uint32_t ranges = std::min(settings[setting::sweep_partitions], buffer_count);
   return with_sweep(strategy_, [&](auto sweep) {
     return BufferClock::Needs{.lwlock = sweep.has_lwlock,
                               .range_count = sweep.has_ranges ? ranges : 1,

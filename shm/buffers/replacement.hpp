@@ -20,6 +20,7 @@ class Replacement {
 
   Replacement(Layout& layout, const Descriptors& descriptors, ProcNumber proc_count);
 
+  CounterId allocations() const { return allocations_; }
   const BufferClock& clock() const { return clock_; }
   const Freelist& freelist() const { return freelist_; }
   Watermarks watermarks() const { return watermarks_; }

@@ -1,6 +1,7 @@
 // Finding, pinning, evicting and dropping pages. Hits are in user_hit.hpp, and I/O in user_io.cpp.
 #include "shm/buffers/user.hpp"
 
+#include "shm/buffers/mapping_locks.hpp"
 #include "shm/buffers/user_hit.hpp"
 #include "shm/locks/backoff.hpp"
 #include "shm/registry/alloc.hpp"
@@ -9,7 +10,7 @@ namespace shmlab {
 
 using namespace buffer_state;
 
-[[gnu::flatten]] BufferId BufferUser::read(PageTag tag, BufferRing* ring) {
+SHMLAB_FLATTEN BufferId BufferUser::read(PageTag tag, BufferRing* ring) {
   return read_as<inlined::AnyLwLock>(PageKey(tag), ring);
 }
 
@@ -64,7 +65,7 @@ void BufferUser::pin_and_unlock(BufferId buffer, BufferState state) {
   remember_pin(buffer);
 }
 
-[[gnu::flatten, gnu::noinline]] void BufferUser::unpin(BufferId buffer) { unpin_inline(buffer); }
+SHMLAB_FLATTEN [[gnu::noinline]] void BufferUser::unpin(BufferId buffer) { unpin_inline(buffer); }
 
 Victim BufferUser::take_victim(BufferRing* ring) {
   while (true) {

@@ -17,10 +17,6 @@ struct IoTimes {
   Nanoseconds write = 0;
 };
 
-// Takes `time`, charged to `event`: on the CPU if it is short enough to be a copy from or to the
-// kernel's cache, and otherwise asleep.
-void spend_io_time(Client& client, EventId event, Nanoseconds time);
-
 struct PoolExhausted : Broken {
   PoolExhausted() : Broken("no-unpinned-buffers", "no unpinned buffers available") {}
 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shm/buffers/user.hpp"
-#include "shm/locks/inlined.hpp"
+#include "shm/locks/inlined_lwlock.hpp"
 
 namespace shmlab {
 

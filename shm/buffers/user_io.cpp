@@ -1,23 +1,12 @@
 // Reading, changing and writing the page in a pinned buffer.
 #include "shm/buffers/user.hpp"
-#include "shm/stats/wait.hpp"
+#include "shm/stats/io_time.hpp"
 
 namespace shmlab {
 
 using namespace buffer_state;
 
-void spend_io_time(Client& client, EventId event, Nanoseconds time) {
-  constexpr Nanoseconds cached_max = 20 * microsecond;  // Also less than any real sleep takes.
-  if (time == 0) return;
-  const Wait wait(client, event);
-  if (time <= cached_max) {
-    cpu::compute(time);
-  } else {
-    cpu::sleep_for(time);
-  }
-}
-
-[[gnu::flatten]] bool BufferUser::start_io(BufferId buffer, Io io, BufferState busy) {
+SHMLAB_FLATTEN bool BufferUser::start_io(BufferId buffer, Io io, BufferState busy) {
   BufferState state = descriptors.lock(client, buffer);
   while ((state & busy) != 0) {
     descriptors.unlock(client, buffer, state);
@@ -51,7 +40,7 @@ void BufferUser::finish_io(BufferId buffer, Io io) {
   descriptors.io_condition(buffer).broadcast(client);
 }
 
-[[gnu::flatten]] BufferId BufferUser::finish_read(PageKey key, BufferId buffer, BufferRing* ring) {
+SHMLAB_FLATTEN BufferId BufferUser::finish_read(PageKey key, BufferId buffer, BufferRing* ring) {
   const Pinned pinned = buffer == no_buffer ? pin_after_races(key, ring) : Pinned{buffer, false};
   if (pinned.valid || !start_io(pinned.buffer, Io::read)) {
     client.count(pool.statistics.hits);

@@ -7,19 +7,20 @@ namespace shmlab {
 Client::Client(const Setup& setup)
     : random(setup.seed),
       delay_random(setup.seed, 1),
-      spinlock_strategy(setup.strategies.choice("spinlock")),
-      lwlock_strategy(setup.strategies.choice("lwlock")),
-      latch_strategy(setup.strategies.choice("latch")),
+      spinlock_strategy(setup.procs.strategies.spinlock),
+      lwlock_strategy(setup.procs.strategies.lwlock),
+      latch_strategy(setup.procs.strategies.latch),
       lwlock_area(setup.procs.lwlock_areas.at(setup.number)),
       stats_(&setup.procs.stats[setup.number]),
       held_fast_max_(setup.timeline.empty() ? ProcStats::held_max : 0),
       phase_(&setup.phase),
-      checking_(setup.strategies.engine() == Engine::checker),
+      checking_(setup.settings.engine() == Engine::checker),
       number_(setup.number),
       procs_(setup.procs),
       host_(&setup.host),
       histograms_(setup.histograms),
-      timeline_(setup.timeline) {}
+      timeline_(setup.timeline),
+      settings_(setup.settings) {}
 
 void Client::start() {
   if (stats_->state.get() == ProcState::ready) return;
@@ -54,6 +55,16 @@ void Client::record(HistogramId id, int64_t value, uint64_t weight) const {
   if (histograms_ != nullptr && measuring()) {
     histograms_[static_cast<size_t>(id)].record(value, weight);
   }
+}
+
+void Client::record_wait(HistogramId id, Nanoseconds length, Phase began) const {
+  if (histograms_ != nullptr && began <= Phase::measuring && phase_->peek() >= Phase::measuring) {
+    histograms_[static_cast<size_t>(id)].record(length);
+  }
+}
+
+const Value& Client::look_up(const Setting& tuning) {
+  return tunings_.emplace_back(&tuning, settings_.value(tuning)).second;
 }
 
 void Client::report_violation(std::string_view kind, std::string_view message) const {

@@ -29,7 +29,7 @@ class Client {
   struct Setup {
     const Procs& procs;
     ProcNumber number;
-    const Settings& strategies;
+    const Settings& settings;  // Must outlive the client.
     uint64_t seed;
     const cpu::Atomic<Phase>& phase;
     Host& host;
@@ -63,6 +63,19 @@ class Client {
   // These two ignore what happens outside the measured window.
   void raise(MaximumId id, uint64_t value) const;
   void record(HistogramId id, int64_t value, uint64_t weight = 1) const;
+  // For a time that has just ended, which counts in full if any of it was in the window. Otherwise
+  // the longest waits would be the ones left out: a starved process gets in when the others stop.
+  void record_wait(HistogramId id, Nanoseconds length, Phase began = Phase::measuring) const;
+
+  // The value of a strategy's own setting. After the first time it costs a few instructions.
+  template <typename SettingType>
+  typename SettingType::Read tuned(const Tuning<SettingType>& tuning) {
+    for (const auto& [known, value] : tunings_) {
+      if (known == &tuning) return tuning.read(value);
+    }
+    return tuning.read(look_up(tuning));
+  }
+
   // Fails the run, but lets it go on to its end. Use fail() or ensure() where it cannot.
   void report_violation(std::string_view kind, std::string_view message) const;
 
@@ -108,6 +121,7 @@ class Client {
 
  private:
   bool notice_phase();
+  [[gnu::cold]] const Value& look_up(const Setting& tuning);
   [[gnu::cold]] void note_held_slowly(LockId lock_in_mode) const;
   [[gnu::cold]] Mode note_released_slowly(LockId lock) const;
 
@@ -123,6 +137,8 @@ class Client {
   Host* host_;
   Histogram* histograms_;
   mutable TimelineLog timeline_;
+  const Settings& settings_;
+  std::vector<std::pair<const Setting*, Value>> tunings_;
 };
 
 }  // namespace shmlab

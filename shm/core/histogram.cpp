@@ -11,6 +11,7 @@ double Histogram::middle_of(size_t bucket) {
 void Histogram::merge(const Histogram& other) {
   if (other.samples_.get() == 0) return;
   samples_.add(other.samples_.get());
+  sum_.add(other.sum_.get());
   max_.set(std::max(max_.get(), other.max_.get()));
   for (size_t bucket = 0; bucket <= bucket_of(other.max_.get()); ++bucket) {
     weights_[bucket].add(other.weights_[bucket].get());
@@ -29,8 +30,12 @@ Percentiles Histogram::percentiles() const {
     }
     return max;
   };
-  return {
-      .samples = samples_.get(), .p50 = at(0.5), .p99 = at(0.99), .p999 = at(0.999), .max = max};
+  return {.samples = samples_.get(),
+          .p50 = at(0.5),
+          .p99 = at(0.99),
+          .p999 = at(0.999),
+          .max = max,
+          .mean = total > 0 ? static_cast<double>(sum_.get()) / total : 0};
 }
 
 }  // namespace shmlab

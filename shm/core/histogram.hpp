@@ -18,6 +18,7 @@ class Histogram {
     const auto magnitude = static_cast<uint64_t>(std::max<int64_t>(value, 0));
     weights_[bucket_of(magnitude)].add(weight);
     samples_.add(1);
+    sum_.add(magnitude * weight);
     if (magnitude > max_.get()) max_.set(magnitude);
   }
   void merge(const Histogram& other);
@@ -35,6 +36,7 @@ class Histogram {
   static double middle_of(size_t bucket);
 
   cpu::Observed<uint64_t> samples_;
+  cpu::Observed<uint64_t> sum_;
   cpu::Observed<uint64_t> max_;
   std::array<cpu::Observed<uint64_t>, bucket_count> weights_;
 };

@@ -12,13 +12,9 @@ namespace shmlab {
 
 class Segment;
 
-using Violations = std::vector<Violation>;
-using Figures = std::map<std::string, double>;
-
 // A process's view of one structure that all runs on a segment share, such as the buffer pool. A
-// part has `static constexpr std::string_view name`, a constructor from Segment& that only lays it
-// out, and a line in parts.cpp. The supervisor makes the calls below: they take no lock, and must
-// survive any contents of shared memory.
+// module names it, and its constructor from Segment& only lays it out. The supervisor makes the
+// calls below: they take no lock, and must survive any contents of shared memory.
 class Part {
  public:
   virtual ~Part() = default;
@@ -31,12 +27,10 @@ class Part {
   virtual void describe(Figures& /*figures*/) const {}
 };
 
-struct PartMaker {
-  std::string_view name;
-  std::unique_ptr<Part> (*make)(Segment&);
-};
-
-// A part may use those before it.
-const std::vector<PartMaker>& part_makers();
+// For Module::part.
+template <typename PartType>
+std::unique_ptr<Part> make_part(Segment& segment) {
+  return std::make_unique<PartType>(segment);
+}
 
 }  // namespace shmlab

@@ -31,12 +31,22 @@ struct alignas(cpu::apart_bytes) Proc {
   SHMLAB_FIELDS(lw_waiting, lw_mode, lw_next, lw_previous, semaphore, latch)
 };
 
+// The segment's strategies, by their positions in the registries.
+struct LockStrategies {
+  static constexpr uint8_t unlisted = UINT8_MAX;  // The workload uses no such lock.
+
+  uint8_t spinlock;
+  uint8_t lwlock;
+  uint8_t latch;
+};
+
 // A process's view of all slots.
 struct Procs {
   Array<Proc> slots;
   Array<ProcStats> stats;
   Records spinlock_areas;  // Each process's share of the chosen strategy, if that has one.
   Records lwlock_areas;
+  LockStrategies strategies;
   ProcNumber first_backend = 0;
 
   ProcNumber count() const { return static_cast<ProcNumber>(slots.size()); }

@@ -14,11 +14,11 @@ class SharedCounter {
   };
 
   SharedCounter(Layout& layout, uint32_t client_count)
-      : cas_retries(layout.catalog().counter("cas_retries")) {
+      : cas_retries(layout.catalog().cas_retries()) {
     Shape record = Shape::of<Words>();
     lock_ = SpinLockField(layout, record, "lock", "counter");
     central_ = layout.records("Counter", record, 1);
-    const uint32_t padding = layout.strategies().count("padding");
+    const uint32_t padding = layout.strategies()[setting::padding];
     shards_ = layout.records("CounterShard", Shape::of<Shard>().pad_to(padding), client_count);
   }
 

@@ -3,6 +3,9 @@
 
 #include "shm/cpu/order.hpp"
 
+// Marks a hot function, into which all that it calls is to be inlined.
+#define SHMLAB_FLATTEN [[gnu::flatten]]
+
 namespace shmlab::cpu::native {
 
 struct Site {

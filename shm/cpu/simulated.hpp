@@ -3,6 +3,9 @@
 
 #include "shm/cpu/virtual_cpu.hpp"
 
+// Every access is a call here anyway, so inlining the rest would only slow the build.
+#define SHMLAB_FLATTEN
+
 namespace shmlab::cpu::simulated {
 
 using sim::current_cpu;

@@ -6,7 +6,7 @@ BouncePool::BouncePool(Layout& layout, uint32_t count, ProcNumber proc_count)
     : stack_(layout.array<cpu::Plain<uint32_t>>("BounceStack", count)),
       buffers_(layout.array<HeapPage>("BounceBuffer", count)),
       wait_(layout.catalog().wait_event("BounceBuffer")),
-      bytes_in_use_(layout.catalog().maximum("bounce_bytes")) {
+      bytes_in_use_(layout.catalog().maximum({"bounce_bytes", Better::less, Unit::bytes})) {
   Shape state;
   state.append("in_use", Shape::of<cpu::Plain<uint32_t>>());
   lock_ = SpinLockField(layout, state, "lock", "BouncePool");

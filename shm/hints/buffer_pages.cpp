@@ -6,9 +6,9 @@ namespace shmlab {
 
 BufferPages::BufferPages(Segment& segment)
     : pool(segment.part<BufferPool>()),
-      strategy(segment.settings().choice("hints")),
+      strategy(segment.settings()[setting::hints]),
       header_has_lock_bit(HeaderRegistry::visit(
-          segment.settings().choice("header"),
+          segment.settings()[setting::header],
           []<typename S>(std::type_identity<S>) { return !S::has_spinlock; })),
       header_lock(segment.catalog().lock("BufferHeader")),
       setting_hints(segment.catalog().wait_event("SettingHints")),
@@ -29,5 +29,19 @@ void BufferPages::check_at_rest(Violations& violations) const {
   violations.push_back({"buffer-state", fmt::format("{} pages of hints tables were left behind",
                                                     room_taken->peek())});
 }
+
+std::string_view why_setters_lock(const Settings& settings) {
+  return HintsRegistry::visit(settings[setting::hints], []<typename S>(std::type_identity<S>) {
+    return S::why_setters_lock;
+  });
+}
+
+const Module buffer_pages_module = {.title = hints_title,
+                                    .uses = {&buffer_pool_module},
+                                    .settings = {&setting::hints},
+                                    .releases = {{"9.3", &setting::hints, "no-checksum"},
+                                                 {"18", &setting::hints, "copy"},
+                                                 {"19", &setting::hints, "share-exclusive-batch"}},
+                                    .part = make_part<BufferPages>};
 
 }  // namespace shmlab

@@ -3,12 +3,12 @@
 
 #include "shm/buffers/pool.hpp"
 #include "shm/hints/page.hpp"
+#include "shm/hints/settings.hpp"
 
 namespace shmlab {
 
 class BufferPages : public Part {
  public:
-  static constexpr std::string_view name = "hints";
   explicit BufferPages(Segment& segment);
 
   HeapPage& page(BufferId buffer) const { return pages_.get<HeapPage>(buffer); }

@@ -1,15 +1,16 @@
 #include "shm/hints/device.hpp"
 
 #include "shm/hints/checksum.hpp"
+#include "shm/stats/io_time.hpp"
 
 namespace shmlab {
 
 Device::Plan::Plan(Catalog& catalog, const Settings& settings)
-    : write_time(settings.has("write-time") ? settings.time("write-time") : 0),
-      pages_written(catalog.counter("pages_written")),
-      changed_in_flight(catalog.counter("pages_changed_in_flight")),
-      torn_pages(catalog.counter("torn_pages")),
-      writes_in_flight(catalog.maximum("writes_in_flight_max")) {}
+    : write_time(settings.value_or(setting::write_time, 0)),
+      pages_written(catalog.counter({"pages_written", Better::more})),
+      changed_in_flight(catalog.counter({"pages_changed_in_flight", Better::less})),
+      torn_pages(catalog.counter({"torn_pages", Better::less})),
+      writes_in_flight(catalog.maximum({"writes_in_flight_max"})) {}
 
 Device::Device(const HintTable& table, const Plan& plan, Client& client, bool checksums,
                cpu::Access access, uint32_t depth)

@@ -31,18 +31,21 @@ cpu::Access access_to_source(const FlushPlan::Strategy& strategy) {
 
 FlushPlan::FlushPlan(Layout& layout, const Settings& settings, const Segment& segment)
     : strategy(strategy_of(segment)),
-      flusher_count(settings.count("flushers")),
-      depth(strategy.source == WriteSource::private_copy ? 1 : settings.count("io-depth")),
+      flusher_count(settings[setting::flushers]),
+      depth(strategy.source == WriteSource::private_copy ? 1 : settings[setting::io_depth]),
       device(layout.catalog(), settings),
       bounce_pool(
           layout,
-          strategy.source == WriteSource::bounce_buffer ? settings.count("bounce-buffers") : 0,
+          strategy.source == WriteSource::bounce_buffer ? settings[setting::bounce_buffers] : 0,
           segment.procs().count()),
-      waits(layout, flusher_count),
+      waits(layout.catalog().histogram(
+          {"flush_wait_ns", Better::less, Unit::nanoseconds, "flush wait"},
+          {statistic::p50, statistic::p99, statistic::max, statistic::mean})),
+      waits_cut_short(layout.catalog().histogram({"flush_wait_cut_short"}, {})),
       private_copies(layout.array<HeapPage>(
           "PrivateCopy", strategy.source == WriteSource::private_copy ? flusher_count : 0)),
       scanners_left(layout.one<cpu::Atomic<uint32_t>>("ScannersLeft")),
-      bytes_copied(layout.catalog().counter("bytes_copied")),
+      bytes_copied(layout.catalog().counter({"bytes_copied", Better::less, Unit::bytes})),
       idle(layout.catalog().wait_event("FlusherIdle")) {}
 
 Flusher::Flusher(const HintTable& table, const FlushPlan& plan, BufferUser& user, uint32_t index)
@@ -98,7 +101,8 @@ bool Flusher::add_to_batch(uint32_t block) {
   user_.pin_and_unlock(buffer, user_.descriptors.lock(user_.client, buffer));
   PinnedPage page(user_, table_.pages, buffer);
 
-  const FlushWaits::Began began = FlushWaits::begin(user_.client);
+  const Nanoseconds began_at = cpu::exact_now() + cpu::clock_cost();
+  const Phase began = user_.client.phase().peek();
   HeapPage* source = take_source(page);
   if (source == nullptr) {
     user_.unpin(page.buffer);
@@ -106,7 +110,9 @@ bool Flusher::add_to_batch(uint32_t block) {
   }
   strategy_.lock(page, strategy_.mode);
   const bool started = strategy_.start_write(page);
-  plan_.waits.end(user_.client, index_, began, !wanted());
+  const Nanoseconds waited = cpu::now() - began_at;
+  user_.client.record_wait(plan_.waits, waited, began);
+  if (!wanted()) user_.client.record_wait(plan_.waits_cut_short, waited, began);
 
   if (started) {
     prepare(page, block, *source);

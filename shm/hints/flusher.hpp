@@ -4,7 +4,6 @@
 
 #include "shm/hints/bounce_pool.hpp"
 #include "shm/hints/device.hpp"
-#include "shm/hints/flush_waits.hpp"
 #include "shm/hints/strategies/defaults.hpp"
 
 namespace shmlab {
@@ -29,7 +28,8 @@ struct FlushPlan {
   uint32_t depth;
   Device::Plan device;
   BouncePool bounce_pool;
-  FlushWaits waits;
+  HistogramId waits;               // Before a page may be written.
+  HistogramId waits_cut_short;     // Those of them that ended because the scanners stopped.
   Array<HeapPage> private_copies;  // Each is one flusher's; here, the model can charge for them.
   cpu::Atomic<uint32_t>* scanners_left;
   CounterId bytes_copied;

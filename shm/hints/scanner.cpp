@@ -13,16 +13,16 @@ constexpr Nanoseconds check_ns = 2;  // The instructions of one visibility check
 }  // namespace
 
 ScanPlan::ScanPlan(Layout& layout, const Settings& settings)
-    : kind(ScanKind{settings.choice("scan")}),
-      unhinted(Chance::percent(settings.number("unhinted"))),
-      lookup_time(settings.has("lookup-time") ? settings.time("lookup-time") : 0),
+    : kind(settings[setting::scan]),
+      unhinted(Chance::percent(settings[setting::unhinted])),
+      lookup_time(settings.value_or(setting::lookup_time, 0)),
       visibility_map(
-          layout.array<cpu::Plain<uint8_t>>("VisibilityMap", settings.count("pages") / 8 + 1)),
-      hints_set(layout.catalog().counter("hints_set")),
-      hints_skipped(layout.catalog().counter("hints_skipped")),
-      hints_deferred(layout.catalog().counter("hints_deferred")),
-      lookups(layout.catalog().counter("commit_log_lookups")),
-      updates(layout.catalog().counter("updates")) {}
+          layout.array<cpu::Plain<uint8_t>>("VisibilityMap", settings[setting::pages] / 8 + 1)),
+      hints_set(layout.catalog().counter({"hints_set", Better::more})),
+      hints_skipped(layout.catalog().counter({"hints_skipped", Better::less})),
+      hints_deferred(layout.catalog().counter({"hints_deferred", Better::less})),
+      lookups(layout.catalog().counter({"commit_log_lookups", Better::less})),
+      updates(layout.catalog().counter({"updates", Better::more})) {}
 
 inline bool Scanner::did_commit(uint32_t xid, Tally& tally) {
   ++tally.lookups;

@@ -5,8 +5,6 @@
 
 namespace shmlab {
 
-enum class ScanKind : uint8_t { seq, index, index_only, unlocked };  // As the setting lists them.
-
 // What all scanners of a run have in common.
 struct ScanPlan {
   ScanPlan(Layout& layout, const Settings& settings);

@@ -1,6 +1,6 @@
 #include "shm/locks/condition_variable.hpp"
 
-#include "shm/locks/inlined.hpp"
+#include "shm/locks/inlined_spinlock.hpp"
 #include "shm/locks/latch.hpp"
 
 namespace shmlab {
@@ -13,7 +13,7 @@ ConditionVariableField::ConditionVariableField(Layout& layout, Shape& record,
 
 void ConditionVariable::join(Client& client) const {
   lock_.acquire(client);
-  push_back(client.number());
+  waiters_.push_back(links_, client.number());
   lock_.release(client);
 }
 
@@ -23,15 +23,15 @@ void ConditionVariable::sleep(Client& client, EventId event) const {
     wait_latch(client, event);
     reset_latch(client);
     lock_.acquire(client);
-    woken = !links_[client.number()].listed.get();
-    if (woken) push_back(client.number());
+    woken = !links_.of[client.number()].listed.get();
+    if (woken) waiters_.push_back(links_, client.number());
     lock_.release(client);
   }
 }
 
 void ConditionVariable::leave(Client& client) const {
   lock_.acquire(client);
-  if (links_[client.number()].listed.get()) remove(client.number());
+  if (links_.of[client.number()].listed.get()) remove(client.number());
   lock_.release(client);
 }
 
@@ -41,41 +41,21 @@ void ConditionVariable::broadcast(Client& client) const {
   const ProcNumber marker = client.number();
   inlined::acquire(lock_, client);
   ProcNumber woken = pop_front();
-  bool marked = waiters_.head.get() != no_proc;
-  if (marked) push_back(marker);
+  bool marked = !waiters_.empty();
+  if (marked) waiters_.push_back(links_, marker);
   while (true) {
     inlined::release(lock_, client);
     if (woken != no_proc && woken != marker) set_latch(client, woken);
     if (!marked) return;
     lock_.acquire(client);
     woken = pop_front();
-    marked = links_[marker].listed.get();
+    marked = links_.of[marker].listed.get();
   }
 }
 
-cpu::Plain<ProcNumber>& ConditionVariable::link_after(ProcNumber number) const {
-  return number == no_proc ? waiters_.head : links_[number].next;
-}
-
-cpu::Plain<ProcNumber>& ConditionVariable::link_before(ProcNumber number) const {
-  return number == no_proc ? waiters_.tail : links_[number].previous;
-}
-
-void ConditionVariable::push_back(ProcNumber number) const {
-  const ProcNumber last = waiters_.tail.get();
-  links_[number].previous.set(last);
-  links_[number].next.set(no_proc);
-  links_[number].listed.set(true);
-  link_after(last).set(number);
-  waiters_.tail.set(number);
-}
-
 void ConditionVariable::remove(ProcNumber number) const {
-  const ProcNumber previous = links_[number].previous.get();
-  const ProcNumber next = links_[number].next.get();
-  link_after(previous).set(next);
-  link_before(next).set(previous);
-  links_[number].listed.set(false);
+  waiters_.remove(links_, number);
+  links_.of[number].listed.set(false);
 }
 
 ProcNumber ConditionVariable::pop_front() const {

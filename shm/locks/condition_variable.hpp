@@ -3,18 +3,13 @@
 // list first and tests afterwards, while a waker changes the condition first and then broadcasts.
 #pragma once
 
+#include "shm/locks/proc_list.hpp"
 #include "shm/locks/spinlock.hpp"
 
 namespace shmlab {
 
 class ConditionVariable {
  public:
-  // Both are guarded by the spinlock.
-  struct Waiters {
-    cpu::Plain<ProcNumber> head;
-    cpu::Plain<ProcNumber> tail;
-    SHMLAB_FIELDS(head, tail)
-  };
   // A process's place on a list, guarded by that list's spinlock.
   struct alignas(cpu::line_bytes) Link {
     cpu::Plain<ProcNumber> next;
@@ -23,8 +18,23 @@ class ConditionVariable {
     SHMLAB_FIELDS(next, previous, listed)
   };
 
+  struct Links {
+    Array<Link> of;
+
+    cpu::Plain<ProcNumber>& next(ProcNumber number) const { return of[number].next; }
+    cpu::Plain<ProcNumber>& previous(ProcNumber number) const { return of[number].previous; }
+
+    void place(ProcNumber number, ProcNumber before, ProcNumber after) const {
+      previous(number).set(before);
+      next(number).set(after);
+      of[number].listed.set(true);
+    }
+  };
+
+  using Waiters = ProcList<Links>;  // Guarded by the spinlock.
+
   ConditionVariable(SpinLock lock, Waiters& waiters, Array<Link> links)
-      : lock_(lock), waiters_(waiters), links_(links) {}
+      : lock_(lock), waiters_(waiters), links_{links} {}
 
   // Returns once `done()`, which must not use a condition variable itself. The time asleep is
   // charged to `event`. It resets the caller's latch.
@@ -43,15 +53,12 @@ class ConditionVariable {
   void sleep(Client& client, EventId event) const;
   void leave(Client& client) const;
 
-  cpu::Plain<ProcNumber>& link_after(ProcNumber number) const;
-  cpu::Plain<ProcNumber>& link_before(ProcNumber number) const;
-  void push_back(ProcNumber number) const;
   void remove(ProcNumber number) const;
   ProcNumber pop_front() const;
 
   SpinLock lock_;
   Waiters& waiters_;
-  Array<Link> links_;
+  Links links_;
 };
 
 // A condition variable as a member of a record.

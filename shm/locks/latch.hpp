@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shm/core/client.hpp"
+#include "shm/locks/settings.hpp"
 
 namespace shmlab {
 

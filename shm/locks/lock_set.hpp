@@ -33,7 +33,7 @@ class LockArray {
   LockArray(Layout& layout, std::string_view name, uint32_t count = 1) {
     Shape record;
     field_ = LockField<Lock>(layout, record, "", name);
-    records_ = layout.records(name, record.pad_to(layout.strategies().count("padding")), count);
+    records_ = layout.records(name, record.pad_to(layout.strategies()[setting::padding]), count);
   }
 
   Lock operator[](uint32_t index) const { return field_.of(records_, index); }

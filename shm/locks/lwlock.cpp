@@ -81,13 +81,13 @@ bool LwLock::may_have_other_holders(Client& client) const {
 }
 
 Shape LwLock::shape(const Settings& strategies) {
-  return LwlockRegistry::visit(strategies.choice("lwlock"), [&]<typename S>(std::type_identity<S>) {
+  return LwlockRegistry::visit(strategies[setting::lwlock], [&]<typename S>(std::type_identity<S>) {
     return shape_of<S>(strategies);
   });
 }
 
 Shape LwLock::process_shape(const Settings& strategies) {
-  return LwlockRegistry::visit(strategies.choice("lwlock"), []<typename S>(std::type_identity<S>) {
+  return LwlockRegistry::visit(strategies[setting::lwlock], []<typename S>(std::type_identity<S>) {
     return per_process_shape<S>();
   });
 }

@@ -35,13 +35,13 @@ bool SpinLock::try_acquire(Client& client) const {
 
 Shape SpinLock::shape(const Settings& strategies) {
   return SpinlockRegistry::visit(
-      strategies.choice("spinlock"),
+      strategies[setting::spinlock],
       []<typename S>(std::type_identity<S>) { return strategy_shape<S>(); });
 }
 
 Shape SpinLock::process_shape(const Settings& strategies) {
   return SpinlockRegistry::visit(
-      strategies.choice("spinlock"),
+      strategies[setting::spinlock],
       []<typename S>(std::type_identity<S>) { return per_process_shape<S>(); });
 }
 

@@ -3,6 +3,7 @@
 
 #include "shm/core/client.hpp"
 #include "shm/locks/lock_set.hpp"
+#include "shm/locks/settings.hpp"
 
 namespace shmlab {
 

@@ -18,11 +18,11 @@ uint64_t first_page_of_file(uint64_t page, uint64_t capacity) {
 
 Queue::Queue(Segment& segment)
     : procarray_(segment.part<ProcArray>()),
-      strategy_(segment.settings().choice("notify")),
-      slots_strategy_(segment.settings().choice("slots")),
+      strategy_(segment.settings()[setting::notify]),
+      slots_strategy_(segment.settings()[setting::slots]),
       traits_(NotifyRegistry::visit(strategy_,
                                     []<typename S>(std::type_identity<S>) { return S::traits; })),
-      cleanup_pages_(segment.settings().count("cleanup-pages")),
+      cleanup_pages_(segment.settings()[setting::cleanup_pages]),
       first_backend_(segment.procs().first_backend),
       queue_lock_(segment.layout(), "NotifyQueue"),
       tail_lock_(segment.layout(), "NotifyQueueTail"),
@@ -33,15 +33,15 @@ Queue::Queue(Segment& segment)
              segment.layout().array<Slot>("NotifySlot", segment.procs().count() - first_backend_)},
       channels_(segment.layout(), traits_.channel_index ? slots_.size() : 0),
       signals_(segment.layout().array<Signal>("NotifySignal", segment.procs().count())),
-      pages_(segment.layout(), segment.settings().count("queue-pages")),
-      exclusive_acquires_(segment.catalog().counter("exclusive_acquires")),
-      slots_visited_(segment.catalog().counter("slots_visited")),
-      signals_sent_(segment.catalog().counter("signals")),
-      tail_scans_(segment.catalog().counter("tail_scans")),
-      pages_deleted_(segment.catalog().counter("queue_pages_deleted")),
-      fillers_(segment.catalog().counter("fillers")),
-      fill_warnings_(segment.catalog().counter("half_full_warnings")),
-      queue_bytes_max_(segment.catalog().maximum("queue_bytes_max")) {
+      pages_(segment.layout(), segment.settings()[setting::queue_pages]),
+      exclusive_acquires_(segment.catalog().counter({"exclusive_acquires", Better::less})),
+      slots_visited_(segment.catalog().counter({"slots_visited", Better::less})),
+      signals_sent_(segment.catalog().counter({"signals", Better::less})),
+      tail_scans_(segment.catalog().counter({"tail_scans", Better::less})),
+      pages_deleted_(segment.catalog().counter({"queue_pages_deleted"})),
+      fillers_(segment.catalog().counter({"fillers"})),
+      fill_warnings_(segment.catalog().counter({"half_full_warnings", Better::less})),
+      queue_bytes_max_(segment.catalog().maximum({"queue_bytes_max", Better::less, Unit::bytes})) {
   if (!traits_.split_locks) return;
   write_lock_ = LwLocks(segment.layout(), "NotifyQueueWrite");
   head_lock_ = SpinLocks(segment.layout(), "NotifyQueueHead");

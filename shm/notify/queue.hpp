@@ -6,6 +6,7 @@
 #include "shm/notify/channel_index.hpp"
 #include "shm/notify/commit_lock.hpp"
 #include "shm/notify/pages.hpp"
+#include "shm/notify/settings.hpp"
 #include "shm/procarray/procarray.hpp"
 
 namespace shmlab::notify {
@@ -40,8 +41,10 @@ struct Slowest {
 
 class Queue : public Part {
  public:
-  static constexpr std::string_view name = "notify-queue";
   explicit Queue(Segment& segment);
+
+  CounterId exclusive_acquires() const { return exclusive_acquires_; }
+  CounterId slots_visited() const { return slots_visited_; }
 
   // For strategies, under the lock that they are called with.
   Position head() const { return control_->head.get(); }

@@ -3,6 +3,17 @@
 #include "shm/registry/procarray.hpp"
 
 namespace shmlab {
+
+namespace setting {
+
+inline constexpr StrategySetting procarray(
+    {.name = "procarray",
+     .scope = Scope::segment,
+     .fallback = "dense",
+     .help = "how snapshots are taken and transactions end"});
+
+}  // namespace setting
+
 namespace {
 
 ProcArrayState lay_out(Segment& segment) {
@@ -19,8 +30,8 @@ ProcArrayState lay_out(Segment& segment) {
       .pgxacts = layout.array<PgXact>("PgXact", slots),
       .procs = layout.array<ProcXact>("ProcXact", slots),
       .group_wait = layout.catalog().wait_event("ProcarrayGroupUpdate"),
-      .snapshots_reused = layout.catalog().counter("snapshots_reused"),
-      .group_cleared = layout.catalog().counter("xids_cleared_by_leader"),
+      .snapshots_reused = layout.catalog().counter({"snapshots_reused", Better::more}),
+      .group_cleared = layout.catalog().counter({"xids_cleared_by_leader"}),
   };
 }
 
@@ -28,9 +39,9 @@ ProcArrayState lay_out(Segment& segment) {
 
 ProcArray::ProcArray(Segment& segment)
     : state_(lay_out(segment)),
-      strategy_(segment.settings().choice("procarray")),
-      snapshots_(segment.catalog().counter("snapshots")),
-      xids_(segment.catalog().counter("xids")) {}
+      strategy_(segment.settings()[setting::procarray]),
+      snapshots_(segment.catalog().counter({"snapshots", Better::more})),
+      xids_(segment.catalog().counter({"xids", Better::more})) {}
 
 void ProcArray::initialise(const PageInput& /*input*/) {
   // Just short of wrapping round, so that no run can depend on its not happening.
@@ -118,5 +129,13 @@ void ProcArray::check_at_rest(Violations& violations) const {
 void ProcArray::describe(Figures& figures) const {
   figures["procarray_members"] = state_.member_count->peek();
 }
+
+const Module procarray_module = {.title = locks_title,
+                                 .uses = {&lwlock_module},
+                                 .settings = {&setting::procarray},
+                                 .releases = {{"9.3", &setting::procarray, "plain"},
+                                              {"9.6", &setting::procarray, "group"},
+                                              {"14", &setting::procarray, "dense"}},
+                                 .part = make_part<ProcArray>};
 
 }  // namespace shmlab

@@ -6,9 +6,10 @@
 
 namespace shmlab {
 
+extern const Module procarray_module;
+
 class ProcArray : public Part {
  public:
-  static constexpr std::string_view name = "procarray";
   explicit ProcArray(Segment& segment);
 
   // `number` is the client's own slot, or that of an idle backend which it stands in for.
@@ -19,6 +20,8 @@ class ProcArray : public Part {
   void take_snapshot(Client& client, Snapshot& snapshot) const;
   // `xid` is no_xid for a transaction that only read, which then takes no lock.
   void end_transaction(Client& client, Xid xid) const;
+
+  CounterId snapshots() const { return snapshots_; }
 
   void initialise(const PageInput& input) override;
   void check_at_rest(Violations& violations) const override;

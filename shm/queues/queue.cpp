@@ -5,9 +5,9 @@
 namespace shmlab {
 
 QueueStats::QueueStats(Catalog& catalog)
-    : latch_sets(catalog.counter("latch_sets")),
-      latch_signals(catalog.counter("latch_signals")),
-      wakeups(catalog.counter("wakeups")),
+    : latch_sets(catalog.counter({"latch_sets", Better::less})),
+      latch_signals(catalog.counter({"latch_signals", Better::less})),
+      wakeups(catalog.counter({"wakeups", Better::less})),
       wait_to_send(catalog.wait_event("MessageQueueSend")),
       wait_to_receive(catalog.wait_event("MessageQueueReceive")),
       wait_for_attach(catalog.wait_event("MessageQueueInternal")) {}

@@ -71,6 +71,8 @@ class Queues {
   Progress published(uint32_t index) const;
   void check_at_rest(Violations& violations) const;
 
+  const QueueStats& stats() const { return stats_; }
+
  private:
   Plan plan_;
   QueueStats stats_;

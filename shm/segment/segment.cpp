@@ -25,12 +25,11 @@ Segment::Segment(Settings settings, uintptr_t base)
       layout_(base, settings_, catalog_),
       header_(layout_.one<Header>("Header")) {
   lay_out_procs();
-  for (const PartMaker& maker : part_makers()) {
-    if (!standing() && std::ranges::count(settings_.workload().parts, maker.name) == 0) continue;
-    catalog_.set_owner(maker.name);
-    parts_[maker.name] = maker.make(*this);
+  for (const Module* module : settings_.modules()) {
+    catalog_.set_owner(module);
+    if (module->part != nullptr) parts_.push_back(module->part(*this));
   }
-  catalog_.set_owner({});
+  catalog_.set_owner(nullptr);
 }
 
 size_t Segment::bytes_needed(const Settings& settings) {
@@ -44,30 +43,35 @@ void Segment::lay_out_procs() {
       if (role.kind == RoleKind::background) background += role.count;
     }
   }
-  const int64_t backends =
-      settings_.has("max-backends") ? settings_.integer("max-backends") : settings_.backend_count();
+  const int64_t backends = settings_.has(setting::max_backends) ? settings_[setting::max_backends]
+                                                                : settings_.backend_count();
   const auto count = static_cast<size_t>(1 + background + backends);
+  const LockStrategies strategies = {
+      .spinlock = settings_.value_or(setting::spinlock, LockStrategies::unlisted),
+      .lwlock = settings_.value_or(setting::lwlock, LockStrategies::unlisted),
+      .latch = settings_.value_or(setting::latch, LockStrategies::unlisted)};
+  const Shape spinlock_area =
+      settings_.has(setting::spinlock) ? SpinLock::process_shape(settings_) : Shape{};
+  const Shape lwlock_area =
+      settings_.has(setting::lwlock) ? LwLock::process_shape(settings_) : Shape{};
   procs_ = {
       .slots = layout_.array<Proc>("Proc", count),
       .stats = layout_.array<ProcStats>("ProcStats", count, Paging::sparse),
-      .spinlock_areas = layout_.records("SpinLockArea", SpinLock::process_shape(settings_), count),
-      .lwlock_areas = layout_.records("LwLockArea", LwLock::process_shape(settings_), count),
+      .spinlock_areas = layout_.records("SpinLockArea", spinlock_area, count),
+      .lwlock_areas = layout_.records("LwLockArea", lwlock_area, count),
+      .strategies = strategies,
       .first_backend = static_cast<ProcNumber>(1 + background),
   };
 }
 
-Part& Segment::part_named(std::string_view name) const {
-  const auto found = parts_.find(name);
-  if (found == parts_.end()) throw RunError("the workload does not list the part '{}'", name);
-  return *found->second;
+void Segment::refuse_unlisted_part() const {
+  throw RunError("a module asks for a part, but `uses` does not list the module that has it");
 }
 
 void Segment::initialise(const PageInput& input) {
   header_->fingerprint.set(fingerprint());
   layout_.initialise_locks();
-  for (const PartMaker& maker : part_makers()) {
-    if (parts_.contains(maker.name)) part_named(maker.name).initialise(input);
-  }
+  for (const auto& part : parts_) part->initialise(input);
 }
 
 void Segment::check_at_rest(Violations& violations) const {
@@ -79,12 +83,12 @@ void Segment::check_at_rest(Violations& violations) const {
         {"stray-wake-up", fmt::format("process slot {} was left with a wake-up pending", number)});
     break;
   }
-  for (const auto& [name, part] : parts_) part->check_at_rest(violations);
+  for (const auto& part : parts_) part->check_at_rest(violations);
 }
 
 Figures Segment::describe() const {
   Figures figures;
-  for (const auto& [name, part] : parts_) part->describe(figures);
+  for (const auto& part : parts_) part->describe(figures);
   return figures;
 }
 
@@ -96,9 +100,10 @@ uint64_t Segment::fingerprint() const {
       text += fmt::format("{} {} {};", field.name, field.offset, field.bytes);
     }
   }
-  for (const auto* entries : {&catalog_.counters(), &catalog_.maxima(), &catalog_.events()}) {
+  for (const auto* entries : {&catalog_.counters(), &catalog_.maxima()}) {
     for (const Catalog::Entry& entry : *entries) text += entry.name + ";";
   }
+  for (const Catalog::Event& event : catalog_.events()) text += event.name + ";";
   for (const Strategy& strategy : all_strategies()) text += strategy.name;
   return XXH3_64bits(text.data(), text.size());
 }

@@ -1,5 +1,5 @@
 // A process's view of the segment: the process slots and the parts. A segment for one point has
-// only the parts of its workload; a standing daemon's has them all.
+// only the parts of its workload's modules; a standing daemon's has them all.
 #pragma once
 
 #include "shm/core/client.hpp"
@@ -25,7 +25,10 @@ class Segment {
 
   template <typename T>
   T& part() const {
-    return static_cast<T&>(part_named(T::name));
+    for (const auto& part : parts_) {
+      if (auto* const found = dynamic_cast<T*>(part.get())) return *found;
+    }
+    refuse_unlisted_part();
   }
 
   // These are the supervisor's. The memory must be zeroed before initialise().
@@ -51,14 +54,14 @@ class Segment {
   };
 
   void lay_out_procs();
-  Part& part_named(std::string_view name) const;
+  [[noreturn]] void refuse_unlisted_part() const;
 
   Settings settings_;
   Catalog catalog_;
   Layout layout_;
   Header* header_;
   Procs procs_;
-  std::map<std::string_view, std::unique_ptr<Part>> parts_;
+  std::vector<std::unique_ptr<Part>> parts_;
 };
 
 }  // namespace shmlab

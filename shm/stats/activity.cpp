@@ -25,8 +25,8 @@ std::string_view name_of(Mode mode) {
 
 Activity::Lock Activity::Lock::of(LockId id, const Catalog& catalog) {
   if (id.event() >= catalog.events().size()) return {"an unknown lock", 0, Mode::none, true};
-  const Catalog::Entry& entry = catalog.events()[id.event()];
-  return {entry.name, id.index(), id.mode(), entry.is_lock};
+  const Catalog::Event& entry = catalog.events()[id.event()];
+  return {entry.name, id.index(), id.mode(), entry.kind == Catalog::Event::Kind::lock};
 }
 
 std::string Activity::Lock::name() const {
@@ -60,7 +60,7 @@ std::string Activity::sentence() const {
 uint64_t progress_of(const ProcStats& stats, const Catalog& catalog) {
   uint64_t total = stats.ops.get() + static_cast<uint64_t>(stats.state.get());
   for (size_t id = 0; id < catalog.counters().size(); ++id) {
-    if (!catalog.counters()[id].name.ends_with("retries")) total += stats.counters[id].get();
+    if (catalog.counters()[id].shows_progress) total += stats.counters[id].get();
   }
   return total;
 }

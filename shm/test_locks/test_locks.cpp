@@ -4,9 +4,8 @@ namespace shmlab {
 namespace {
 
 // A standing daemon must have room for any run that attaches.
-uint32_t room_for(const Segment& segment, std::string_view setting) {
-  if (!segment.standing()) return segment.settings().count(setting);
-  return static_cast<uint32_t>(parse_count(setting_named(setting).max));
+uint32_t room_for(const Segment& segment, const CountSetting& setting) {
+  return segment.standing() ? limit_of(setting) : segment.settings()[setting];
 }
 
 }  // namespace
@@ -14,14 +13,14 @@ uint32_t room_for(const Segment& segment, std::string_view setting) {
 template <typename Lock>
 TestLocks<Lock>::TestLocks(Segment& segment, const std::string& region) {
   Layout& layout = segment.layout();
-  const uint32_t count = room_for(segment, "locks");
-  const uint32_t lines = room_for(segment, "lines");
+  const uint32_t count = room_for(segment, setting::locks);
+  const uint32_t lines = room_for(segment, setting::lines);
 
   Shape record;
   lock_ = LockField<Lock>(layout, record, "", "test");
   const bool needs_pair = segment.standing() || lines == 0;
   beside_offset_ = needs_pair ? record.append("data", Shape::of<GuardedPair>()) : 0;
-  locks_ = layout.records(region, record.pad_to(segment.settings().count("padding")), count);
+  locks_ = layout.records(region, record.pad_to(segment.settings()[setting::padding]), count);
 
   Shape data = Shape::of<GuardedPair>().pad_to(round_up(lines * cpu::line_bytes, cpu::apart_bytes));
   data_ = layout.records(region + "Data", std::move(data), lines == 0 ? 0 : count,
@@ -45,5 +44,15 @@ void TestLocks<Lock>::check_at_rest(Violations& violations) const {
 
 template class TestLocks<LwLock>;
 template class TestLocks<SpinLock>;
+
+const Module test_lwlocks_module = {.title = locks_title,
+                                    .uses = {&lwlock_module},
+                                    .settings = {&setting::locks, &setting::lines},
+                                    .part = make_part<TestLwLocks>};
+
+const Module test_spinlocks_module = {.title = locks_title,
+                                      .uses = {&spinlock_module},
+                                      .settings = {&setting::locks, &setting::lines},
+                                      .part = make_part<TestSpinLocks>};
 
 }  // namespace shmlab

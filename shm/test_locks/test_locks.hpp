@@ -9,6 +9,25 @@
 
 namespace shmlab {
 
+namespace setting {
+
+inline constexpr CountSetting locks({.name = "locks",
+                                     .fallback = "1",
+                                     .min = "1",
+                                     .max = "65536",
+                                     .help = "test locks; each operation picks one at random"});
+
+inline constexpr CountSetting lines(
+    {.name = "lines",
+     .fallback = "1",
+     .max = "256",
+     .help = "cache lines touched while holding; with 0, two words beside the lock"});
+
+}  // namespace setting
+
+extern const Module test_lwlocks_module;
+extern const Module test_spinlocks_module;
+
 struct GuardedPair {
   cpu::Plain<uint64_t> first;
   cpu::Plain<uint64_t> second;
@@ -78,12 +97,10 @@ class TestLocks : public Part {
 };
 
 struct TestLwLocks : TestLocks<LwLock> {
-  static constexpr std::string_view name = "test-lwlocks";
   explicit TestLwLocks(Segment& segment) : TestLocks(segment, "TestLwLock") {}
 };
 
 struct TestSpinLocks : TestLocks<SpinLock> {
-  static constexpr std::string_view name = "test-spinlocks";
   explicit TestSpinLocks(Segment& segment) : TestLocks(segment, "TestSpinLock") {}
 };
 

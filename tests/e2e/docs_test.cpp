@@ -2,6 +2,7 @@
 // empty folder. Commands that build, install or need a user's own files are in ```console blocks.
 #include <catch2/catch.hpp>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "tests/support/processes.hpp"
@@ -18,13 +19,13 @@ std::vector<std::string> pages() {
   return paths;
 }
 
-std::string commands_in(const std::string& page) {
+std::string commands_in(const std::string& page, const std::string& fence = "```sh") {
   std::istringstream lines(read_file(page));
   std::string script;
   bool inside = false;
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("```")) {
-      inside = line == "```sh";
+      inside = line == fence;
     } else if (inside) {
       script += line + "\n";
     }
@@ -67,6 +68,42 @@ TEST_CASE("the commands in the docs run", "[docs]") {
   CAPTURE(page, outcome.err);
   CHECK(outcome.status == 0);
   CHECK(run.leaves_nothing());
+}
+
+// It builds the whole project again, so it runs only when asked for by its tag.
+TEST_CASE("the walk-throughs work word for word", "[.walk-through]") {
+  const TempFolder folder;
+  std::string script = fmt::format(
+      "set -e; git -C {0} ls-files -z | tar -C {0} --null -T - -c | tar -x\n", source_path(""));
+  for (const char* page : {"docs/your-own-lock.md", "docs/your-own-workload.md"}) {
+    script += commands_in(source_path(page), "```console");
+  }
+  script +=
+      "build/shmlab compare activity --status-read locked,counted --rank status_reads --clients 32 "
+      "--duration 1ms --machine xeon-2s64c --output ranked.json\n";
+  const Outcome outcome = Started(fmt::format("cd {} && exec bash -x {}", folder.path(),
+                                              folder.write("all.sh", script)))
+                              .wait(1800);
+  CAPTURE(outcome.out, outcome.err);
+  REQUIRE(outcome.status == 0);
+  CHECK(Json::parse(read_file(folder.path("ranked.json")))["verdicts"][0]["verdict"] == "faster");
+}
+
+TEST_CASE("an include against the order of the layers is refused", "[docs]") {
+  const TempFolder folder;
+  const auto is_allowed = [&](const std::string& file, const std::string& header) {
+    std::filesystem::create_directories(std::filesystem::path(folder.path(file)).parent_path());
+    folder.write(file, "#include \"" + header + "\"\n");
+    return shell(fmt::format("cd {} && {} {} {}", folder.path(), source_path("tests/layers.sh"),
+                             source_path("docs/architecture.md"), file))
+               .status == 0;
+  };
+  CHECK(is_allowed("shm/locks/lwlock/a.hpp", "shm/core/client.hpp"));
+  CHECK(is_allowed("client/workloads/new/a.cpp", "client/workloads/new/a.hpp"));
+  CHECK(is_allowed("client/workloads/new/a.cpp", "client/workloads/pool/settings.hpp"));
+  CHECK_FALSE(is_allowed("shm/core/a.hpp", "shm/locks/lwlock.hpp"));
+  CHECK_FALSE(is_allowed("client/workloads/new/a.cpp", "client/workloads/gather/spec.hpp"));
+  CHECK_FALSE(is_allowed("shm/unlisted/a.hpp", "config/base/text.hpp"));
 }
 
 }  // namespace shmlab::test

@@ -66,6 +66,17 @@ TEST_CASE("counts are exact", "[locks]") {
   CHECK(reading.at("metrics").at("snapshots_reused") == 499);
 }
 
+TEST_CASE("a strategy's own setting is compared by flag, and takes effect", "[locks]") {
+  const Json result = result_of(
+      "compare spin --spinlock mcs,cohort --cohort-passes 0,64 --clients 32 --lines 4 --duration "
+      "1ms --machine xeon-4s32c");
+  const Json& points = result.at("points");
+  REQUIRE(points.size() == 3);
+  CHECK_FALSE(points[0].at("settings").contains("cohort-passes"));
+  CHECK(result.at("verdicts").size() == 2);
+  CHECK(points[2]["throughput"]["median"] > 1.5 * points[1]["throughput"]["median"].get<double>());
+}
+
 TEST_CASE("a lost wake-up ends the run with the sleeper and its lock named", "[locks][faults]") {
   // Only a wake-up lost to the very last release goes uncured, so it takes many short trials.
   Json point;

@@ -3,7 +3,7 @@ readers = declare_dependency(link_with: trace_library,
                              sources: files('../../client/native/host_files.cpp'),
                              dependencies: numa)
 
-foreach name, parsers : {'csv': [], 'traces': readers, 'values': []}
+foreach name, parsers : {'csv': [], 'traces': readers, 'values': native}
   executable(name + '-fuzz', name + '_fuzz.cpp', 'entry.cpp', dependencies: [parsers, config],
              link_args: '-fsanitize=fuzzer', build_by_default: false)
 endforeach

@@ -74,8 +74,8 @@ Json StandingDaemon::await_runs(size_t count) const {
 std::vector<std::string> busy_workloads() {
   std::vector<std::string> arguments;
   for (const std::string& name : workload_names()) {
-    const Names& taken = workload_named(name).settings;
-    const bool has_writes = std::ranges::count(taken, "writes") != 0;
+    const bool has_writes =
+        is_among(own_settings_of(workload_named(name)), setting_named("writes"));
     arguments.push_back(name + " --clients 4" + (has_writes ? " --writes 20" : ""));
   }
   return arguments;

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "client/workloads/gather/spec.hpp"
 #include "config/base/descriptor.hpp"
 #include "config/settings/resolve.hpp"
 #include "shm/queues/queues.hpp"
@@ -15,7 +16,7 @@ class QueueRig : Host {
   QueueRig(const std::string& queue, size_t ring_bytes, uint32_t sender_count = 1,
            std::vector<Given> given = {}, bool ready_flags = false)
       : settings_(settings_for(queue, sender_count, std::move(given))),
-        plan_{settings_.choice("queue"), settings_.choice("ring-index"), ring_bytes, sender_count,
+        plan_{settings_[setting::queue], settings_[setting::ring_index], ring_bytes, sender_count,
               ready_flags},
         segment_memory_(shared(Segment::bytes_needed(settings_))),
         segment_(settings_, segment_memory_.address()),

@@ -13,8 +13,8 @@ TEST_CASE("the zipf pattern follows Zipf's law", "[buffers]") {
   constexpr int page_count = 50;
   constexpr int draws = 200'000;
   Settings settings;
-  settings.set("pattern", "zipf");
-  settings.set("skew", std::to_string(skew));
+  settings.set(setting::pattern, "zipf");
+  settings.set(setting::skew, std::to_string(skew));
   PagePattern pattern(settings, page_count);
   Random random(1);
   std::vector<int> seen(page_count);

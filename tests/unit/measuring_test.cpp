@@ -5,6 +5,7 @@
 #include "daemon/service/host_load.hpp"
 #include "shm/core/histogram.hpp"
 #include "shm/core/random.hpp"
+#include "shm/stats/activity.hpp"
 #include "shm/stats/sample.hpp"
 
 namespace shmlab {
@@ -67,8 +68,19 @@ TEST_CASE("a trial is disturbed only if it lost CPU time", "[measuring]") {
 TEST_CASE("compact fills cores and nodes in turn; scatter spreads over them", "[measuring]") {
   std::vector<CpuPlace> places;  // Two nodes of two cores, with siblings numbered 4 apart.
   for (int cpu = 0; cpu < 8; ++cpu) places.push_back({cpu, cpu % 4 / 2, cpu % 4});
-  CHECK(pinning_order(places, "compact") == std::vector{0, 4, 1, 5, 2, 6, 3, 7});
-  CHECK(pinning_order(places, "scatter") == std::vector{0, 2, 1, 3, 4, 6, 5, 7});
+  CHECK(pinning_order(places, Pin::compact) == std::vector{0, 4, 1, 5, 2, 6, 3, 7});
+  CHECK(pinning_order(places, Pin::scatter) == std::vector{0, 2, 1, 3, 4, 6, 5, 7});
+}
+
+TEST_CASE("only a counter that is declared to show progress does", "[measuring]") {
+  Catalog catalog;
+  const CounterId attempts = catalog.counter({.name = "attempts", .shows_progress = false});
+  const CounterId retries = catalog.counter({"useful_retries"});
+  const auto stats = std::make_unique<ProcStats>();
+  stats->counters[static_cast<size_t>(attempts)].add(5);
+  CHECK(progress_of(*stats, catalog) == 0);
+  stats->counters[static_cast<size_t>(retries)].add(2);
+  CHECK(progress_of(*stats, catalog) == 2);
 }
 
 }  // namespace shmlab

@@ -5,6 +5,7 @@
 #include "client/cli/commands.hpp"
 #include "client/cli/install/install.hpp"
 #include "client/report/reference.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {
@@ -22,7 +23,8 @@ std::string lines_of(const std::string& topic) {
 }
 
 std::string values_of(const Setting& setting) {
-  if (setting.name == "machine") return line("native", "this host") + lines_of("machines") + files;
+  if (&setting == &setting::machine)
+    return line("native", "this host") + lines_of("machines") + files;
   if (setting.type == Type::file) return files;
   if (setting.type == Type::strategy) return lines_of(std::string(setting.name));
   std::string text;
@@ -57,10 +59,10 @@ std::vector<std::string> operands_in(const std::vector<std::string>& words) {
 }
 
 std::string operands_of(const Command& command, size_t given) {
-  if (command.operands.ends_with("...")) return files;
-  if (command.operands.empty() || given > 0) return "";
-  if (command.takes_settings()) return lines_of("workloads") + lines_of("studies") + files;
-  return command.run == list_command ? lines_of("") : files;
+  if (command.operands == Operands::files) return files;
+  if (command.operands == Operands::none || given > 0) return "";
+  return command.takes_settings() ? lines_of("workloads") + lines_of("studies") + files
+                                  : lines_of("");
 }
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "config/wire/fields.hpp"
+
 namespace shmlab {
 namespace {
 
@@ -93,7 +95,7 @@ double Chart::smallest() const {
   return least;
 }
 
-Json spec_of(const Chart& chart, bool predicted) {
+std::string spec_of(const Chart& chart, bool predicted) {
   constexpr std::array kinds = {"lines", "bars", "stacks", "dots"};
   const bool logarithmic = chart.logarithmic && chart.smallest() > 0;
   Json spec = {{"kind", kinds.at(chart.kind)}, {"title", chart.title}, {"predicted", predicted},
@@ -110,7 +112,7 @@ Json spec_of(const Chart& chart, bool predicted) {
                               {"predicted", predicted && !series.published},
                               {"marks", std::move(marks)}});
   }
-  return spec;
+  return to_line(spec);
 }
 
 }  // namespace shmlab

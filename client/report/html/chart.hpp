@@ -7,8 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "config/wire/json.hpp"
-
 namespace shmlab {
 
 struct Mark {
@@ -40,7 +38,7 @@ struct Chart {
   double smallest() const;
 };
 
-// The `ChartSpec` of report.js. The chart must have a value above zero.
-Json spec_of(const Chart& chart, bool predicted);
+// The `ChartSpec` of report.js, as JSON. The chart must have a value above zero.
+std::string spec_of(const Chart& chart, bool predicted);
 
 }  // namespace shmlab

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "client/experiment/verdicts.hpp"
+#include "client/harness/general_metrics.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
@@ -28,36 +27,35 @@ Chart chart_of_rows(Chart::Kind kind, std::string title, const Rows& rows,
   Chart chart = {kind, std::move(title), std::move(show)};
   for (const Row* row : rows) {
     const std::string name = row->name();
-    chart.labels.push_back(name.empty() ? text_of(row->point->at("workload")) : name);
+    chart.labels.push_back(name.empty() ? row->point->workload : name);
   }
   return chart;
 }
 
-void add_mark(Series& series, double at, const Json& value, const Json& bounds = {}) {
-  if (!value.is_number()) return;
-  Mark& mark = series.marks.emplace_back(Mark{at, value});
-  if (bounds.contains("low") && bounds.at("low").is_number()) {
-    mark.interval = {bounds.at("low"), bounds.at("high")};
-  }
+void add_mark(Series& series, double at, const Estimate& estimate) {
+  Mark& mark = series.marks.emplace_back(Mark{at, estimate.value});
+  if (estimate.low && estimate.high) mark.interval = {*estimate.low, *estimate.high};
 }
 
-void add_metric(Series& series, double at, const Metric& metric, const Json& point) {
-  if (const std::optional<double> value = metric.of(point)) {
-    add_mark(series, at, *value, metric.name() == "throughput" ? point.at("throughput") : Json());
-  }
+void add_mark(Series& series, double at, double value) { add_mark(series, at, Estimate{value}); }
+
+void add_quantity(Series& series, double at, const Quantity& quantity, const Point& point) {
+  if (quantity.is_throughput() && point.throughput) return add_mark(series, at, *point.throughput);
+  if (const std::optional<double> value = quantity.of(point)) add_mark(series, at, *value);
 }
 
-std::string title_of(const Comparison& comparison, const Metric& metric) {
-  if (metric.name() == "throughput") {
-    return fmt::format("Throughput: {}s a second", operation_of(comparison));
+std::string title_of(const Comparison& comparison, const Quantity& quantity) {
+  if (quantity.is_throughput()) {
+    return fmt::format("Throughput: {}s a second", comparison.operation());
   }
-  return capitalised(metric.heading()) +
-         (metric.more_is_better() ? " (more is better)" : " (less is better)");
+  if (quantity.better() == Better::neither) return capitalised(quantity.heading());
+  return capitalised(quantity.heading()) +
+         (quantity.better() == Better::more ? " (more is better)" : " (less is better)");
 }
 
-int64_t cpus_of(const Comparison& comparison, const Json& point) {
-  return comparison.is_on("model") ? point.value("prediction", Json::object()).value("cpus", 0)
-                                   : comparison.host().value("cpus", 0);
+int64_t cpus_of(const Comparison& comparison, const Point& point) {
+  if (comparison.is_on(Engine::native)) return static_cast<int64_t>(comparison.host().cpus);
+  return point.prediction ? static_cast<int64_t>(point.prediction->cpus) : 0;
 }
 
 // What a group shares besides its number of clients: "scale 1000".
@@ -65,54 +63,56 @@ std::string other_conditions(const Comparison& comparison, const Row& row) {
   std::vector<std::string> phrases;
   for (size_t i = 0; i < comparison.condition_count; ++i) {
     const std::string& name = comparison.key_headings[i];
-    if (name != "clients") phrases.push_back(name + " " + row.keys[i]);
+    if (name != setting::clients.name) phrases.push_back(name + " " + row.keys[i]);
   }
   return join(phrases);
 }
 
 // One panel for each combination of the other conditions. None, unless lines would say something.
 std::vector<Chart> against_clients(const Comparison& comparison, const Rows& rows,
-                                   const Metric& metric) {
+                                   const Quantity& quantity) {
   constexpr double range_for_logarithms = 100;
   const auto conditions = std::span(comparison.key_headings).first(comparison.condition_count);
-  if (std::ranges::count(conditions, "clients") == 0) return {};
+  if (std::ranges::count(conditions, setting::clients.name) == 0) return {};
   std::vector<Chart> panels;
   bool joins_points = false;
   for (const Row* row : rows) {
     const std::string others = other_conditions(comparison, *row);
-    const std::string title = title_of(comparison, metric) + (others.empty() ? "" : ", " + others);
+    const std::string title =
+        title_of(comparison, quantity) + (others.empty() ? "" : ", " + others);
     auto panel = std::ranges::find(panels, title, &Chart::title);
     if (panel == panels.end()) {
-      panel = panels.insert(panel, {.kind = Chart::lines,
-                                    .title = title,
-                                    .show = [metric](double value) { return metric.show(value); },
-                                    .cpus = cpus_of(comparison, *row->point)});
+      panel = panels.insert(
+          panel, {.kind = Chart::lines,
+                  .title = title,
+                  .show = [quantity](double value) { return show_in(quantity.unit(), value); },
+                  .cpus = cpus_of(comparison, *row->point)});
     }
     Series& series = panel->series_named(row->variant);
-    add_metric(series, row->point->at("settings").value("clients", 1.0), metric, *row->point);
+    add_quantity(series, row->point->number(setting::clients).value_or(1), quantity, *row->point);
     joins_points |= series.marks.size() > 1;
     if (panels.size() > panels_max || panel->series.size() > lines_max) return {};
   }
   for (Chart& panel : panels) {
     for (Series& series : panel.series) std::ranges::stable_sort(series.marks, {}, &Mark::at);
     panel.logarithmic =
-        metric.name() != "throughput" && panel.largest() > range_for_logarithms * panel.smallest();
+        !quantity.is_throughput() && panel.largest() > range_for_logarithms * panel.smallest();
   }
   return joins_points ? panels : std::vector<Chart>{};
 }
 
-Chart metric_bars(const Comparison& comparison, const Rows& rows, const Metric& metric) {
-  Chart chart = chart_of_rows(Chart::bars, title_of(comparison, metric), rows,
-                              [metric](double value) { return metric.show(value); });
+Chart quantity_bars(const Comparison& comparison, const Rows& rows, const Quantity& quantity) {
+  Chart chart = chart_of_rows(Chart::bars, title_of(comparison, quantity), rows,
+                              [quantity](double value) { return show_in(quantity.unit(), value); });
   Series& series = chart.series_named("");
-  for (double at = 0; const Row* row : rows) add_metric(series, at++, metric, *row->point);
+  for (double at = 0; const Row* row : rows) add_quantity(series, at++, quantity, *row->point);
   return chart;
 }
 
 Chart beside_published(const Comparison& comparison) {
   Chart chart = {Chart::bars, "Gain over the baseline, beside the published one", show_ratio};
   chart.series = {{.name = "published", .muted = true, .published = true},
-                  {.name = comparison.is_on("model") ? "our prediction" : "ours"}};
+                  {.name = comparison.is_on(Engine::model) ? "our prediction" : "ours"}};
   for (const Group& group : comparison.groups) {
     for (const Row& row : group) {
       const PublishedRatio ratio = published_ratio(comparison, group, row);
@@ -120,8 +120,8 @@ Chart beside_published(const Comparison& comparison) {
       const auto at = static_cast<double>(chart.labels.size());
       chart.labels.push_back(row.name() + ", against " + ratio.baseline->variant);
       add_mark(chart.series[0], at, *ratio.theirs);
-      if (const Json ours = our_ratio(comparison, row, *ratio.baseline); !ours.is_null()) {
-        add_mark(chart.series[1], at, ours.at("ratio"), ours);
+      if (const auto ours = our_ratio(comparison, row, *ratio.baseline); ours && ours->ratio) {
+        add_mark(chart.series[1], at, *ours->ratio);
       }
     }
   }
@@ -132,8 +132,9 @@ Chart latencies(const Rows& rows) {
   Chart chart = chart_of_rows(Chart::dots, "Latency percentiles", rows, show_time);
   chart.logarithmic = true;
   for (double at = 0; const Row* row : rows) {
-    for (const auto& [name, time] : row->point->at("latency_ns").items()) {
-      if (time.is_number() && time > 0) add_mark(chart.series_named(name), at, time);
+    for (const Latency::Level& level : Latency::levels()) {
+      const double time = (row->point->latency_ns.*level.time).value_or(0);
+      if (time > 0) add_mark(chart.series_named(level.name), at, time);
     }
     ++at;
   }
@@ -142,7 +143,7 @@ Chart latencies(const Rows& rows) {
 
 // The largest parts get a layer each, and the others share one.
 Chart stacks(std::string title, const Rows& rows, std::function<std::string(double)> show,
-             const std::function<Parts(const Json&)>& parts_of) {
+             const std::function<Parts(const Point&)>& parts_of) {
   Chart chart = chart_of_rows(Chart::stacks, std::move(title), rows, std::move(show));
   for (double at = 0; const Row* row : rows) {
     for (const auto& [size, name] : parts_of(*row->point)) {
@@ -187,34 +188,34 @@ Chart predicted_time(const Rows& rows) {
 }
 
 // Totals grow with a trial's length and rate, so points are compared per operation.
-Parts per_operation(const Json& point, const Json& items, const char* key) {
-  const double ops = Metric("ops").of(point).value_or(0);
+template <typename Item>
+Parts per_operation(const Point& point, const std::vector<Item>& items, auto time) {
+  const auto ops = point.metrics.find(ops_metric.name);
   Parts parts;
-  for (const Json& item : items) {
-    if (ops > 0) parts.emplace_back(item.value(key, 0.0) / ops, item.value("name", "?"));
-  }
+  if (ops == point.metrics.end() || ops->second == 0) return parts;
+  for (const Item& item : items) parts.emplace_back(item.*time / ops->second, item.name);
   return parts;
 }
 
 Chart hottest_locks(const Rows& rows) {
-  return stacks("Hottest locks: time waited per op", rows, show_time, [](const Json& point) {
-    return per_operation(point, point.at("locks"), "wait_ns");
+  return stacks("Hottest locks: time waited per op", rows, show_time, [](const Point& point) {
+    return per_operation(point, point.locks, &LockUse::wait_ns);
   });
 }
 
 Chart hottest_lines(const Rows& rows) {
-  return stacks("Hottest cache lines: time lost per op", rows, show_time, [](const Json& point) {
-    const Json lines = point.value("prediction", Json::object()).value("hottest_lines", Json());
-    return per_operation(point, lines, "time_lost_ns");
+  return stacks("Hottest cache lines: time lost per op", rows, show_time, [](const Point& point) {
+    if (!point.prediction) return Parts{};
+    return per_operation(point, point.prediction->hottest_lines, &Explanation::Line::time_lost_ns);
   });
 }
 
 }  // namespace
 
 Charts charts_of(const Comparison& comparison) {
-  if (comparison.is_on("checker")) return {};
+  if (comparison.is_on(Engine::checker)) return {};
   Rows rows = comparison.rows();
-  std::erase_if(rows, [](const Row* row) { return has_failed(*row->point); });
+  std::erase_if(rows, [](const Row* row) { return row->point->failed(); });
   Charts charts;
   Rows few = rows;
   if (rows.size() > rows_max) {
@@ -222,16 +223,16 @@ Charts charts_of(const Comparison& comparison) {
     charts.left_out = fmt::format("Charts with a row for each point show the first {} of {}.",
                                   rows_max, rows.size());
   }
-  std::vector<Metric> metrics = {ranking_metric(*comparison.result, comparison.first())};
-  if (metrics.front().name() != "throughput") metrics.emplace_back("throughput");
-  for (const Metric& metric : metrics) {
-    std::vector<Chart> panels = against_clients(comparison, rows, metric);
-    if (panels.empty() && rows.size() > 1) panels = {metric_bars(comparison, few, metric)};
+  std::vector<Quantity> quantities = {comparison.ranked_by};
+  if (!comparison.ranked_by.is_throughput()) quantities.push_back(Quantity::throughput());
+  for (const Quantity& quantity : quantities) {
+    std::vector<Chart> panels = against_clients(comparison, rows, quantity);
+    if (panels.empty() && rows.size() > 1) panels = {quantity_bars(comparison, few, quantity)};
     std::ranges::move(panels, std::back_inserter(charts.outcomes));
   }
   charts.outcomes.push_back(beside_published(comparison));
   charts.causes = {latencies(few),
-                   comparison.is_on("model") ? predicted_time(few) : measured_time(few),
+                   comparison.is_on(Engine::model) ? predicted_time(few) : measured_time(few),
                    hottest_locks(few), hottest_lines(few)};
   for (std::vector<Chart>* list : {&charts.outcomes, &charts.causes}) {
     std::erase_if(*list, [](const Chart& chart) { return !std::isnormal(chart.largest()); });

@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "client/experiment/saved.hpp"
-#include "client/experiment/verdicts.hpp"
 #include "client/report/html/charts.hpp"
 #include "client/report/html/markup.hpp"
 #include "client/report/sections.hpp"
@@ -24,8 +21,8 @@ constexpr size_t charted_comparisons_max = 40;
 constexpr size_t points_in_depth_max = 100;
 
 std::string badge_of(const Comparison& comparison) {
-  if (comparison.is_on("model")) return element("span", "Predicted", "badge predicted");
-  return element("span", comparison.is_on("checker") ? "Checked" : "Measured", "badge");
+  if (comparison.is_on(Engine::model)) return element("span", "Predicted", "badge predicted");
+  return element("span", comparison.is_on(Engine::checker) ? "Checked" : "Measured", "badge");
 }
 
 std::string verdict_of(const Comparison& comparison) {
@@ -40,8 +37,7 @@ std::string figures_of(const std::vector<Chart>& charts, const Comparison& compa
     text += fmt::format(
         "<figure><canvas role=\"img\" aria-label=\"{}. The tables hold its figures.\" "
         "data-chart=\"{}\"></canvas></figure>\n",
-        escaped(printable(chart.title)),
-        escaped(to_line(spec_of(chart, comparison.is_on("model")))));
+        escaped(printable(chart.title)), escaped(spec_of(chart, comparison.is_on(Engine::model))));
   }
   return text + "</div>\n";
 }
@@ -49,16 +45,17 @@ std::string figures_of(const std::vector<Chart>& charts, const Comparison& compa
 // What `shmlab run` would have shown for each.
 std::string points_in_depth(const Comparison& comparison) {
   std::vector<const Row*> rows = comparison.rows();
-  if (rows.size() < 2 || comparison.is_on("checker")) return "";
+  if (rows.size() < 2 || comparison.is_on(Engine::checker)) return "";
   std::string summary = "Each point in depth";
   if (rows.size() > points_in_depth_max) {
     summary += fmt::format(" (the first {} of {})", points_in_depth_max, rows.size());
     rows.resize(points_in_depth_max);
   }
-  const Json no_experiment = Json::object();
+  const ExperimentInfo no_experiment;
   std::string text = "<details>" + element("summary", summary);
   for (const Row* row : rows) {
-    const Comparison alone = {comparison.result, &no_experiment, {}, {{*row}}};
+    const Comparison alone = {
+        comparison.result, &no_experiment, comparison.ranked_by, {}, {{*row}}};
     Document document;
     document.paragraph(alone.shared_settings(true), Tone::faint);
     add_findings(document, alone);
@@ -69,27 +66,26 @@ std::string points_in_depth(const Comparison& comparison) {
 
 std::string section_of(const Comparison& comparison, size_t index, const Charts& charts) {
   Document setup;
-  if (!comparison.is_on("checker")) setup.paragraph(comparison.experiment->value("note", ""));
+  if (!comparison.is_on(Engine::checker)) setup.paragraph(comparison.experiment->note);
   add_setup(setup, comparison);
   Document findings;
   add_findings(findings, comparison);
-  std::string text = comparison.is_on("model") ? "<section class=\"predicted\">\n" : "<section>\n";
-  text += element("h2", comparison.experiment->value("title", ""));
+  std::string text =
+      comparison.is_on(Engine::model) ? "<section class=\"predicted\">\n" : "<section>\n";
+  text += element("h2", comparison.experiment->title);
   if (index > 0) text += verdict_of(comparison);  // The first one opens the page.
   text += markup_of(setup) + figures_of(charts.outcomes, comparison) + markup_of(findings);
   text += figures_of(charts.causes, comparison) + element("p", charts.left_out, "faint");
   return text + points_in_depth(comparison) + "</section>\n";
 }
 
-std::string title_of(const Json& result, const std::vector<Comparison>& comparisons) {
-  const Json scenario = result.value("scenario", Json::object());
-  for (const char* key : {"title", "name"}) {
-    if (std::string text = scenario.value(key, ""); !text.empty()) return text;
-  }
+std::string title_of(const Result& result, const std::vector<Comparison>& comparisons) {
+  const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
+  if (!scenario.title.empty()) return scenario.title;
+  if (!scenario.name.empty()) return scenario.name;
   std::vector<std::string> workloads;
-  for (const Json& point : result.at("points")) {
-    const std::string name = text_of(point.at("workload"));
-    if (std::ranges::count(workloads, name) == 0) workloads.push_back(name);
+  for (const Point& point : result.points) {
+    if (std::ranges::count(workloads, point.workload) == 0) workloads.push_back(point.workload);
   }
   if (workloads.size() != 1) return "shmlab results";
   const std::string varied = join(comparisons.front().key_headings);
@@ -98,37 +94,32 @@ std::string title_of(const Json& result, const std::vector<Comparison>& comparis
 }
 
 // Whatever should make a reader doubt the verdict stands right under it.
-std::string header_of(const Json& result, const std::vector<Comparison>& comparisons) {
-  const Json scenario = result.value("scenario", Json::object());
+std::string header_of(const Result& result, const std::vector<Comparison>& comparisons) {
+  const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
   Document doubts;
-  const auto failures = std::ranges::count_if(result.at("points"), [](const Json& point) {
-    return has_failed(point) && !point.contains("wrong");
-  });
+  const auto failures = std::ranges::count_if(
+      result.points, [](const Point& point) { return point.failed() && !point.wrong; });
   if (failures > 0) {
-    doubts.paragraph(fmt::format("FAILED: {} of {} points.", failures, result.at("points").size()),
+    doubts.paragraph(fmt::format("FAILED: {} of {} points.", failures, result.points.size()),
                      Tone::bad);
   }
   add_conclusion(doubts, result);
   return "<header>\n" + element("h1", title_of(result, comparisons)) +
          (comparisons.empty() ? "" : verdict_of(comparisons.front())) + markup_of(doubts) +
-         element("p", scenario.value("question", "")) +
-         element("p", scenario.value("source", ""), "faint") + "</header>\n";
+         element("p", scenario.question) + element("p", scenario.source, "faint") + "</header>\n";
 }
 
-std::string footer_of(const Json& result, bool has_charts) {
+std::string footer_of(const Result& result, bool has_charts) {
   Document document;
-  for (const Json& command : commands_of(result)) document.preformatted(text_of(command));
-  Table hosts = {{{"host", Column::key}}};
-  const std::vector<std::pair<const char*, const char*>> fields = {{"cpu", "CPU"},
-                                                                   {"cpus", "CPUs"},
-                                                                   {"kernel", "kernel"},
-                                                                   {"version", "shmlab version"},
-                                                                   {"compiler", "compiler"}};
-  for (const auto& [key, name] : fields) hosts.rows.push_back({name});
-  for (const Json& host : result.value("hosts", Json::array({result.at("host")}))) {
-    hosts.columns.push_back({host.value("id", "?"), Column::text});
-    for (auto cells = hosts.rows.begin(); const auto& [key, name] : fields) {
-      (cells++)->emplace_back(text_of(host.value(key, Json())));
+  for (const std::string& command : result.commands) document.preformatted(command);
+  Table hosts = {{{"host", Column::key}},
+                 {{"CPU"}, {"CPUs"}, {"kernel"}, {"shmlab version"}, {"compiler"}}};
+  for (const HostInfo& host : result.hosts.empty() ? std::vector{result.host} : result.hosts) {
+    hosts.columns.push_back({host.id.empty() ? "?" : host.id, Column::text});
+    auto cells = hosts.rows.begin();
+    for (const std::string& text :
+         {host.cpu, std::to_string(host.cpus), host.kernel, host.version, host.compiler}) {
+      (cells++)->emplace_back(text.empty() ? "-" : text);
     }
   }
   document.table(std::move(hosts));
@@ -144,7 +135,7 @@ std::string footer_of(const Json& result, bool has_charts) {
 
 }  // namespace
 
-std::string result_as_html(const Json& result) {
+std::string result_as_html(const Result& result) {
   const std::vector<Comparison> comparisons = comparisons_of(result);
   std::string body = header_of(result, comparisons) + "<main>\n";
   bool has_charts = false;

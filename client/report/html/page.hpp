@@ -3,12 +3,12 @@
 
 #include <string>
 
+#include "client/experiment/result.hpp"
 #include "client/report/document.hpp"
-#include "config/wire/json.hpp"
 
 namespace shmlab {
 
-std::string result_as_html(const Json& result);
+std::string result_as_html(const Result& result);
 std::string as_html(const Document& document, std::string_view title);
 
 }  // namespace shmlab

@@ -1,6 +1,8 @@
 // One operation asks for one page: it pins it, locks it, looks at it or changes it, and lets go.
+#include "client/workloads/buffers/spec.hpp"
 #include "client/workloads/buffers/trace_cursor.hpp"
 #include "client/workloads/common/page_pattern.hpp"
+#include "client/workloads/common/settings.hpp"
 #include "client/workloads/pool/pool_workload.hpp"
 #include "client/workloads/pool/warm_pool.hpp"
 #include "config/base/errors.hpp"
@@ -10,12 +12,14 @@ namespace shmlab {
 namespace {
 
 std::optional<BufferRing::Kind> ring_kind(const Settings& settings) {
-  const std::string name = settings.text("access-strategy");
-  const bool large_scan = settings.text("pattern") == "scan" &&
-                          settings.integer("pages") > settings.integer("buffers") / 4;
-  if (name == "bulk-read" || (name == "auto" && large_scan)) return BufferRing::Kind::bulk_read;
-  if (name == "bulk-write") return BufferRing::Kind::bulk_write;
-  if (name == "vacuum") return BufferRing::Kind::vacuum;
+  const AccessStrategy strategy = settings[setting::access_strategy];
+  const bool large_scan = settings[setting::pattern] == Pattern::scan &&
+                          settings[setting::pages] > settings[setting::buffers] / 4;
+  if (strategy == AccessStrategy::bulk_read ||
+      (strategy == AccessStrategy::automatic && large_scan))
+    return BufferRing::Kind::bulk_read;
+  if (strategy == AccessStrategy::bulk_write) return BufferRing::Kind::bulk_write;
+  if (strategy == AccessStrategy::vacuum) return BufferRing::Kind::vacuum;
   return std::nullopt;
 }
 
@@ -32,17 +36,17 @@ class BuffersWorkload : public PoolWorkload {
       : PoolWorkload(context),
         pace_(context.pace),
         relation_(input_.page_count > 0 ? input_relation_ : Relation::table),
-        page_count_(settings_.count("pages")),
+        page_count_(settings_[setting::pages]),
         ring_kind_(ring_kind(settings_)),
-        hold_(settings_.has("hold") ? settings_.time("hold") : 0),
-        writes_(Chance::percent(settings_.number("writes"))),
-        cleanups_(Chance::percent(settings_.number("cleanups"))),
-        drops_(Chance::percent(settings_.number("drops"))),
+        hold_(settings_.value_or(setting::hold, 0)),
+        writes_(Chance::percent(settings_[setting::writes])),
+        cleanups_(Chance::percent(settings_[setting::cleanups])),
+        drops_(Chance::percent(settings_[setting::drops])),
         trace_position_(context.layout.one<cpu::Atomic<uint64_t>>("TracePosition")),
-        dropped_(context.layout.catalog().counter("pages_dropped")),
-        cleaned_up_(context.layout.catalog().counter("cleanup_locks")) {
-    if (settings_.has("trace") && input_.requests.empty()) {
-      throw UserError("{} holds no requests", settings_.text("trace"));
+        dropped_(context.layout.catalog().counter({"pages_dropped"})),
+        cleaned_up_(context.layout.catalog().counter({"cleanup_locks"})) {
+    if (settings_.has(setting::trace) && input_.requests.empty()) {
+      throw UserError("{} holds no requests", settings_.text(setting::trace));
     }
   }
 
@@ -56,8 +60,8 @@ class BuffersWorkload : public PoolWorkload {
 
  private:
   template <typename LwStrategy>
-  [[gnu::flatten, gnu::noinline]] void make_requests(BufferUser& user,
-                                                     const Process& process) const {
+  SHMLAB_FLATTEN [[gnu::noinline]] void make_requests(BufferUser& user,
+                                                      const Process& process) const {
     Source source = source_for(process);
     BufferRing* const ring = source.ring ? &*source.ring : nullptr;
     Random& random = user.client.random;
@@ -91,7 +95,7 @@ class BuffersWorkload : public PoolWorkload {
     if (input_.requests.empty()) {
       source.pattern.emplace(settings_, page_count_, process.index, pace_.client_count);
     } else {
-      const bool once = !settings_.has("ops") && !settings_.has("duration");
+      const bool once = !settings_.has(setting::ops) && !settings_.has(setting::duration);
       source.cursor.emplace(pool_, input_.requests, relation_, *trace_position_,
                             TraceCursor::Sharing{.client_count = pace_.client_count, .once = once});
     }
@@ -151,7 +155,7 @@ class BuffersWorkload : public PoolWorkload {
   std::vector<Resident> warm_contents() const override {
     std::vector<Resident> residents;
     if (ring_kind_) return residents;  // A ring leaves nothing behind.
-    if (page_count_ <= pool_.size() && settings_.text("pattern") != "hot") {
+    if (page_count_ <= pool_.size() && settings_[setting::pattern] != Pattern::hot) {
       for (uint32_t page = 0; page < page_count_; ++page) {
         residents.push_back({page_tag(relation_, page), usage_count_max, false});
       }
@@ -181,7 +185,7 @@ class BuffersWorkload : public PoolWorkload {
 }  // namespace
 
 std::unique_ptr<Workload> make_buffers_workload(const RunContext& context) {
-  return std::make_unique<BuffersWorkload>(context);
+  return make_workload<BuffersWorkload>(context);
 }
 
 }  // namespace shmlab

@@ -3,17 +3,22 @@
 #pragma once
 
 #include "client/harness/workload.hpp"
+#include "client/workloads/common/settings.hpp"
 #include "shm/procarray/procarray.hpp"
 
 namespace shmlab {
+
+inline Role idle_role(const Settings& settings) {
+  return {"idle", RoleKind::idle, settings[setting::idle]};
+}
 
 class Connections {
  public:
   explicit Connections(const RunContext& context)
       : array_(context.segment.part<ProcArray>()),
         connected_(context.layout.one<cpu::Atomic<uint32_t>>("Connections")),
-        first_idle_(context.first_of("idle")),
-        idle_count_(first_idle_ == no_proc ? 0 : context.settings.count("idle")) {}
+        first_idle_(context.first_of(RoleKind::idle)),
+        idle_count_(first_idle_ == no_proc ? 0 : context.settings[setting::idle]) {}
 
   const ProcArray& array() const { return array_; }
 

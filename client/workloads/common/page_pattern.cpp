@@ -6,15 +6,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/settings/resolve.hpp"
+#include "shm/buffers/settings.hpp"
+
 namespace shmlab {
 
 PagePattern::PagePattern(const Settings& settings, uint64_t count, uint32_t index,
                          uint32_t scan_count)
-    : kind_(Kind{settings.choice("pattern")}),
+    : kind_(settings[setting::pattern]),
       count_(count),
       position_(count * index / scan_count),
-      skew_(settings.number("skew")) {
-  if (kind_ != Kind::zipf) return;
+      skew_(settings[setting::skew]) {
+  if (kind_ != Pattern::zipf) return;
   area_first_ = area_up_to(1.5) - 1;
   area_last_ = area_up_to(static_cast<double>(count) + 0.5);
   sure_distance_ = 2 - rank_at(area_up_to(2.5) - weight(2));
@@ -43,5 +46,17 @@ double PagePattern::rank_at(double area) const {
   const double power = 1 - skew_;
   return std::exp(power == 0 ? area : std::log1p(std::max(power * area, -1.0)) / power);
 }
+
+static void pattern_defaults(Draft& draft) {
+  if (draft.given(setting::skew)) {
+    draft.suggest(setting::pattern, "zipf");
+  } else if (draft.settings()[setting::pattern] != Pattern::zipf) {
+    draft.drop(setting::skew, "");
+  }
+}
+
+const Module page_pattern_module = {.title = pool_title,
+                                    .settings = {&setting::pattern, &setting::skew},
+                                    .defaults = pattern_defaults};
 
 }  // namespace shmlab

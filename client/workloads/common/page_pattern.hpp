@@ -6,6 +6,26 @@
 
 namespace shmlab {
 
+enum class Pattern : uint8_t { uniform, zipf, hot, scan };
+
+namespace setting {
+
+inline constexpr ChoiceSetting<Pattern> pattern(
+    {.name = "pattern",
+     .fallback = "uniform",
+     .choices = "uniform zipf hot scan",
+     .help =
+         "which pages are asked for: any, by Zipf's law, always the same one, or each in turn"});
+
+inline constexpr NumberSetting skew({.name = "skew",
+                                     .fallback = "1",
+                                     .max = "10",
+                                     .help = "exponent of the zipf pattern; 0 is uniform"});
+
+}  // namespace setting
+
+extern const Module page_pattern_module;
+
 class PagePattern {
  public:
   // Gives numbers below `count`. Scans start evenly apart: this is number `index` of `scan_count`.
@@ -14,13 +34,13 @@ class PagePattern {
 
   uint64_t next(Random& random) {
     switch (kind_) {
-      case Kind::uniform:
+      case Pattern::uniform:
         return random.below(count_);
-      case Kind::zipf:
+      case Pattern::zipf:
         return draw_zipf(random);
-      case Kind::hot:
+      case Pattern::hot:
         return 0;
-      case Kind::scan:
+      case Pattern::scan:
         break;
     }
     const uint64_t current = position_;
@@ -29,14 +49,12 @@ class PagePattern {
   }
 
  private:
-  enum class Kind : uint8_t { uniform, zipf, hot, scan };  // In the order of the setting's choices.
-
   uint64_t draw_zipf(Random& random) const;
   double weight(double rank) const;
   double area_up_to(double rank) const;
   double rank_at(double area) const;
 
-  Kind kind_;
+  Pattern kind_;
   uint64_t count_;
   uint64_t position_;
   double skew_;

@@ -2,9 +2,18 @@
 #pragma once
 
 #include "client/harness/workload.hpp"
+#include "client/workloads/common/settings.hpp"
+#include "config/settings/resolve.hpp"
 #include "shm/test_locks/test_locks.hpp"
 
 namespace shmlab {
+
+inline void test_lock_defaults(Draft& draft) {
+  if (!draft.checking()) return;
+  draft.suggest(setting::ops, "3");
+  draft.suggest(setting::conditional, "30");
+  draft.drop(setting::hold, "under the checker");
+}
 
 template <typename Locks>
 class TestLockWorkload : public Workload {
@@ -12,10 +21,10 @@ class TestLockWorkload : public Workload {
   explicit TestLockWorkload(const RunContext& context)
       : locks_(context.segment.part<Locks>()),
         pace_(context.pace),
-        lock_count_(context.settings.count("locks")),
-        lines_(context.settings.count("lines")),
-        hold_(context.settings.time("hold")),
-        conditional_(Chance::percent(context.settings.number("conditional"))) {}
+        lock_count_(context.settings[setting::locks]),
+        lines_(context.settings[setting::lines]),
+        hold_(context.settings[setting::hold]),
+        conditional_(Chance::percent(context.settings[setting::conditional])) {}
 
   void initialise() override { locks_.note_used(lock_count_); }
 

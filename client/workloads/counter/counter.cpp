@@ -3,15 +3,24 @@
 #include "client/harness/workload.hpp"
 
 namespace shmlab {
+
+namespace setting {
+
+inline constexpr StrategySetting counter({.name = "counter",
+                                          .fallback = "add",
+                                          .help = "how a shared counter is raised"});
+
+}  // namespace setting
+
 namespace {
 
 class CounterWorkload : public Workload {
  public:
   explicit CounterWorkload(const RunContext& context)
-      : counter_(context.layout, context.settings.count("clients")),
+      : counter_(context.layout, context.settings[setting::clients]),
         increments_(context.layout.one<cpu::Atomic<uint64_t>>("CounterIncrements")),
         pace_(context.pace),
-        strategy_(context.settings.choice("counter")) {}
+        strategy_(context.settings[setting::counter]) {}
 
   void run(Client& client, const Process& process) const override {
     CounterRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
@@ -38,8 +47,11 @@ class CounterWorkload : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_counter_workload(const RunContext& context) {
-  return std::make_unique<CounterWorkload>(context);
-}
+extern const WorkloadSpec counter_workload = {
+    .name = "counter",
+    .summary = "raise one shared counter",
+    .operation = "increment",
+    .module = {.title = locks_title, .uses = {&spinlock_module}, .settings = {&setting::counter}},
+    .make = make_workload<CounterWorkload>};
 
 }  // namespace shmlab

@@ -8,9 +8,31 @@
 namespace shmlab {
 namespace {
 
+struct GatherMetrics {
+  explicit GatherMetrics(Catalog& catalog)
+      : message_rate(catalog.derived({"messages_per_second", Better::more})),
+        byte_rate(catalog.derived({"bytes_per_second", Better::more, Unit::bytes})),
+        blocked_full(
+            catalog.derived({"blocked_full_ns", Better::less, Unit::nanoseconds, "blocked full"})),
+        blocked_empty(catalog.derived(
+            {"blocked_empty_ns", Better::less, Unit::nanoseconds, "blocked empty"})),
+        least_share(catalog.derived({"worker_share_min", Better::more, Unit::share})),
+        largest_share(catalog.derived({"worker_share_max", Better::less, Unit::share})) {}
+
+  DerivedId message_rate;
+  DerivedId byte_rate;
+  DerivedId blocked_full;
+  DerivedId blocked_empty;
+  DerivedId least_share;
+  DerivedId largest_share;
+};
+
 class GatherWorkload : public Workload {
  public:
-  explicit GatherWorkload(const RunContext& context) : plan_(context) {}
+  explicit GatherWorkload(const RunContext& context)
+      : plan_(context),
+        metrics_(context.layout.catalog()),
+        is_timed_(context.settings.engine() != Engine::checker) {}
 
   void run(Client& client, const Process& process) const override {
     if (process.role.kind == RoleKind::client) {
@@ -33,23 +55,17 @@ class GatherWorkload : public Workload {
     }
   }
 
-  void summarise(Trial& trial) const override {
-    if (plan_.delays == nullptr || trial.seconds == 0) return;
-    Figures& metrics = trial.metrics;
-    metrics["messages_per_second"] = metrics["messages"] / trial.seconds;
-    metrics["bytes_per_second"] = metrics["bytes"] / trial.seconds;
-    const auto waited = [&](const std::string& event) {
-      return trial.waits_ns.contains(event) ? trial.waits_ns.at(event) : 0;
-    };
-    metrics["blocked_full_ns"] = waited("MessageQueueSend");
-    metrics["blocked_empty_ns"] = waited("ExecuteGather") + waited("MessageQueueReceive");
-    if (const Percentiles delay = plan_.delays->percentiles(); delay.samples > 0) {
-      metrics["delay_ns_p50"] = delay.p50;
-      metrics["delay_ns_p99"] = delay.p99;
-      metrics["delay_ns_max"] = delay.max;
-    }
-    add_shares(trial);
-    warn_if_unsteady(trial);
+  void summarise(const Summary& summary) const override {
+    const double seconds = summary.trial.seconds;
+    if (!is_timed_ || seconds == 0) return;
+    summary.set(metrics_.message_rate, summary[plan_.message_count] / seconds);
+    summary.set(metrics_.byte_rate, summary[plan_.byte_count] / seconds);
+    const QueueStats& queues = plan_.queues.stats();
+    summary.set(metrics_.blocked_full, summary.waited(queues.wait_to_send));
+    summary.set(metrics_.blocked_empty,
+                summary.waited(plan_.wait_for_tuples) + summary.waited(queues.wait_to_receive));
+    add_shares(summary);
+    warn_if_unsteady(summary);
   }
 
  private:
@@ -74,7 +90,8 @@ class GatherWorkload : public Workload {
     outbox->finish();
   }
 
-  void add_shares(Trial& trial) const {
+  void add_shares(const Summary& summary) const {
+    Trial& trial = summary.trial;
     if (!plan_.counted_at_workers) {
       for (uint32_t worker = 0; worker < plan_.worker_count; ++worker) {
         trial.client_ops[worker] = plan_.received[worker].in_window.get();
@@ -86,28 +103,33 @@ class GatherWorkload : public Workload {
     for (const uint64_t tuples : trial.client_ops) {
       shares.push_back(static_cast<double>(tuples) / static_cast<double>(total));
     }
-    trial.metrics["worker_share_min"] = std::ranges::min(shares);
-    trial.metrics["worker_share_max"] = std::ranges::max(shares);
-    trial.extra["worker_shares"] = fmt::format("[{:.4g}]", fmt::join(shares, ","));
+    summary.set(metrics_.least_share, std::ranges::min(shares));
+    summary.set(metrics_.largest_share, std::ranges::max(shares));
+    // Four figures keep the list of a thousand workers short.
+    for (double& share : shares) share = std::stod(fmt::format("{:.4g}", share));
+    trial.lists["worker_shares"] = std::move(shares);
   }
 
-  void warn_if_unsteady(Trial& trial) const {
+  void warn_if_unsteady(const Summary& summary) const {
     constexpr double tolerance = 0.1;
-    const auto [fewer, more] = std::minmax(trial.metrics["sent"], trial.metrics["messages"]);
+    const auto [fewer, more] =
+        std::minmax({summary[plan_.sent_count], summary[plan_.message_count]});
     if (plan_.limit != UINT64_MAX || (more > 0 && fewer >= (1 - tolerance) * more)) return;
-    trial.warnings.emplace_back(
-        more == 0 ? "no tuple was completed in the measured time; give a longer duration, or ops"
-                  : "tuples sent and received in the measured time differ by over 10%, as the "
-                    "queues hold so many; a longer duration gives steadier figures");
+    summary.warn(more == 0
+                     ? "no tuple was completed in the measured time; give a longer duration, or ops"
+                     : "tuples sent and received in the measured time differ by over 10%, as the "
+                       "queues hold so many; a longer duration gives steadier figures");
   }
 
   GatherPlan plan_;
+  GatherMetrics metrics_;
+  bool is_timed_;
 };
 
 }  // namespace
 
 std::unique_ptr<Workload> make_gather_workload(const RunContext& context) {
-  return std::make_unique<GatherWorkload>(context);
+  return make_workload<GatherWorkload>(context);
 }
 
 }  // namespace shmlab

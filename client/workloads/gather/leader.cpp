@@ -88,18 +88,13 @@ class Leader {
   void accept(const Message& message) {
     ensure(message.sender < workers_.size(), "a tuple comes from no worker");
     Tuples& tuples = workers_[message.sender];
-    if (tuples.next_is_timed()) record_delay(plan_.sent_at(message.sender, tuples).get());
+    if (tuples.next_is_timed()) {
+      client_.record_wait(plan_.delays, cpu::now() - plan_.sent_at(message.sender, tuples).get());
+    }
     tuples.verify_next(message.read());
     client_.count(plan_.message_count);
     client_.count(plan_.byte_count, message.bytes);
     if (client_.measuring()) plan_.received[message.sender].in_window.add(1);
-  }
-
-  // Tuples that outlast the window count too, or the longest delays would be the ones left out.
-  void record_delay(Nanoseconds sent_at) const {
-    if (plan_.delays != nullptr && client_.phase().peek() >= Phase::measuring) {
-      plan_.delays->record(cpu::now() - sent_at);
-    }
   }
 
   void emit(Nanoseconds projection) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/harness/workload.hpp"
+#include "client/workloads/gather/spec.hpp"
 #include "client/workloads/gather/tuples.hpp"
-#include "shm/core/histogram.hpp"
 #include "shm/queues/queues.hpp"
 
 namespace shmlab {
@@ -47,7 +47,7 @@ struct GatherPlan {
   Array<Received> received;
   size_t stamps_per_worker = 0;
   Records stamps;
-  Histogram* delays = nullptr;  // None under the checker.
+  HistogramId delays;
 
   CounterId sent_count;
   CounterId message_count;

@@ -1,6 +1,8 @@
 // Scanners set hint bits on a table while flushers write its pages. An operation is one tuple.
 #include "client/harness/workload.hpp"
 #include "client/workloads/common/page_pattern.hpp"
+#include "client/workloads/common/settings.hpp"
+#include "client/workloads/hints/spec.hpp"
 #include "shm/hints/flusher.hpp"
 #include "shm/hints/scanner.hpp"
 
@@ -8,26 +10,25 @@ namespace shmlab {
 namespace {
 
 HintTable::Size size_of(const RunContext& context) {
-  return {.pages = context.settings.count("pages"),
-          .rows = context.settings.count("rows"),
+  return {.pages = context.settings[setting::pages],
+          .rows = context.settings[setting::rows],
           .processes = static_cast<uint32_t>(context.slots.size()),
-          .is_written = context.settings.count("flushers") > 0};
+          .is_written = context.settings[setting::flushers] > 0};
 }
 
 class HintsWorkload : public Workload {
  public:
   explicit HintsWorkload(const RunContext& context)
       : settings_(context.settings),
-        segment_(context.segment),
         pace_(context.pace),
-        writes_(Chance::percent(settings_.number("writes"))),
+        writes_(Chance::percent(settings_[setting::writes])),
         table_(context.layout, context.segment.part<BufferPages>(), size_of(context),
-               context.first_of("client")),
+               context.first_of(RoleKind::client)),
         scan_plan_(context.layout, settings_),
         flush_plan_(context.layout, settings_, context.segment),
         ending_(context.layout.one<Ending>("HintsEnding")),
-        rows_returned_(context.layout.catalog().counter("rows_returned")),
-        key_sum_(context.layout.catalog().counter("rows_key_sum")) {}
+        rows_returned_(context.layout.catalog().counter({"rows_returned", Better::more})),
+        key_sum_(context.layout.catalog().counter({"rows_key_sum"})) {}
 
   void initialise() override {
     table_.initialise();
@@ -56,21 +57,27 @@ class HintsWorkload : public Workload {
     violations.push_back({"invariant", "a bounce buffer was never given back"});
   }
 
-  void summarise(Trial& trial) const override {
+  void summarise(const Summary& summary) const override {
+    Trial& trial = summary.trial;
     const double tail = static_cast<double>(ending_->tail.get()) / second;
     if (tail < trial.seconds) trial.seconds -= tail;
-    flush_plan_.waits.summarise(trial);
+    if (summary[flush_plan_.waits_cut_short].max > trial.seconds * second / 2) {
+      summary.warn(
+          "a flusher waited for over half of the run and until its end, so its wait is a lower "
+          "bound");
+    }
+    table_.pages.pool.summarise_hits(summary);
     // The table stays in the pool, so most of what the pool counts never happens.
-    for (const Catalog::Entry& counter : segment_.catalog().counters()) {
-      const bool is_idle = counter.owner == BufferPool::name && trial.metrics[counter.name] == 0;
+    for (const Catalog::Entry& counter : summary.catalog.counters()) {
+      const bool is_idle = counter.owner == &buffer_pool_module && trial.metrics[counter.name] == 0;
       if (is_idle) trial.metrics.erase(counter.name);
     }
     const bool is_timed = settings_.engine() != Engine::checker;
-    if (is_timed && table_.size.is_written && flush_plan_.depth < settings_.count("io-depth")) {
-      trial.warnings.push_back(
+    if (is_timed && table_.size.is_written && flush_plan_.depth < settings_[setting::io_depth]) {
+      summary.warn(
           fmt::format("hints '{}' has one private buffer, so it keeps one write in flight whatever "
                       "io-depth says",
-                      settings_.text("hints")));
+                      settings_.text(setting::hints)));
     }
   }
 
@@ -102,7 +109,6 @@ class HintsWorkload : public Workload {
   }
 
   const Settings& settings_;
-  const Segment& segment_;
   Pace pace_;
   Chance writes_;
   HintTable table_;
@@ -116,7 +122,7 @@ class HintsWorkload : public Workload {
 }  // namespace
 
 std::unique_ptr<Workload> make_hints_workload(const RunContext& context) {
-  return std::make_unique<HintsWorkload>(context);
+  return make_workload<HintsWorkload>(context);
 }
 
 }  // namespace shmlab

@@ -3,14 +3,25 @@
 #include "shm/registry/lwlock.hpp"
 
 namespace shmlab {
+
+namespace setting {
+
+inline constexpr PercentSetting shared({.name = "shared",
+                                        .fallback = "90",
+                                        .help = "share of acquisitions in shared mode"});
+
+}  // namespace setting
+
 namespace {
 
 class LockWorkload : public TestLockWorkload<TestLwLocks> {
  public:
   explicit LockWorkload(const RunContext& context)
       : TestLockWorkload(context),
-        shared_(Chance::percent(context.settings.number("shared"))),
-        worst_waits_(context.layout.array<WorstWait>("WriterWaits", context.slots.size())) {}
+        shared_(Chance::percent(context.settings[setting::shared])),
+        writer_waits_(context.layout.catalog().histogram({"writer_wait_ns"}, {})),
+        worst_writer_wait_(context.layout.catalog().derived(
+            {"writer_wait_ns_max", Better::less, Unit::nanoseconds, "writer wait max"})) {}
 
   void run(Client& client, const Process& process) const override {
     with_stray_post(client, [&] {
@@ -21,20 +32,12 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
     });
   }
 
-  // Read after the run, because a starved writer gets in only once the readers have stopped.
-  void summarise(Trial& trial) const override {
-    if (shared_.always()) return;
-    double& worst = trial.metrics["writer_wait_ns_max"];
-    for (const WorstWait& wait : worst_waits_) {
-      worst = std::max(worst, static_cast<double>(wait.time.get()));
-    }
+  // If no writer had to wait, that is 0.
+  void summarise(const Summary& summary) const override {
+    if (!shared_.always()) summary.set(worst_writer_wait_, summary[writer_waits_].max);
   }
 
  private:
-  struct alignas(cpu::apart_bytes) WorstWait {
-    cpu::Observed<Nanoseconds> time;
-  };
-
   template <typename Strategy>
   [[gnu::noinline]] void run_as(Client& client, uint32_t client_index) const {
     repeat(client, client_index,
@@ -47,7 +50,7 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
              }
              const Nanoseconds waited_before = client.stats_of(lock.id).wait_ns.get();
              lock.acquire_as<Strategy>(client, Mode::exclusive);
-             note_writer_wait(client, client_index, lock, waited_before);
+             note_writer_wait(client, lock, waited_before);
              data.use(true, hold);
              lock.release_as<Strategy>(client);
              return true;
@@ -66,29 +69,38 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
       } else if (!(waits_first ? lock.acquire_or_wait(client) : lock.try_acquire(client, mode))) {
         return false;
       }
-      if (writing) note_writer_wait(client, client_index, lock, waited_before);
+      if (writing) note_writer_wait(client, lock, waited_before);
       data.use(writing, hold());
       lock.release(client);
       return writing;
     });
   }
 
-  void note_writer_wait(const Client& client, uint32_t client_index, LwLock lock,
-                        Nanoseconds waited_before) const {
+  void note_writer_wait(const Client& client, LwLock lock, Nanoseconds waited_before) const {
     const Nanoseconds wait = client.stats_of(lock.id).wait_ns.get() - waited_before;
-    if (wait == 0 || client.phase().peek() < Phase::measuring) return;
-    cpu::Observed<Nanoseconds>& worst = worst_waits_[client_index].time;
-    worst.set(std::max(worst.get(), wait));
+    if (wait != 0) client.record_wait(writer_waits_, wait);
   }
 
   Chance shared_;
-  Array<WorstWait> worst_waits_;
+  HistogramId writer_waits_;
+  DerivedId worst_writer_wait_;
 };
+
+void lock_defaults(Draft& draft) {
+  test_lock_defaults(draft);
+  if (draft.checking()) draft.suggest(setting::shared, "50");
+}
 
 }  // namespace
 
-std::unique_ptr<Workload> make_lock_workload(const RunContext& context) {
-  return std::make_unique<LockWorkload>(context);
-}
+extern const WorkloadSpec lock_workload = {
+    .name = "lock",
+    .summary = "take an LWLock, shared or exclusive, hold it and release it",
+    .operation = "acquisition",
+    .module = {.title = locks_title,
+               .uses = {&test_lwlocks_module},
+               .settings = {&setting::shared, &setting::conditional, &setting::hold},
+               .defaults = lock_defaults},
+    .make = make_workload<LockWorkload>};
 
 }  // namespace shmlab

@@ -1,9 +1,11 @@
 // Senders commit notifications, and listeners sleep until they are told to read them.
 #include "client/workloads/common/connections.hpp"
 #include "client/workloads/notify/ledger.hpp"
+#include "client/workloads/notify/spec.hpp"
 #include "shm/locks/latch.hpp"
 #include "shm/notify/listener.hpp"
 #include "shm/notify/sender.hpp"
+#include "shm/stats/io_time.hpp"
 
 namespace shmlab {
 namespace {
@@ -32,7 +34,7 @@ class NotifyWorkload : public Workload {
     connections_.disconnect(client);
   }
 
-  void summarise(Trial& trial) const override;
+  void summarise(const Summary& summary) const override;
 
  private:
   struct Shared {
@@ -78,7 +80,6 @@ class NotifyWorkload : public Workload {
   }
   void send(Client& client, uint32_t index) const;
   void transact(Client& client, notify::Sender& sender, Transaction& transaction) const;
-  void flush_wal(Client& client) const;
   void note(Backlog backlog) const;
   std::string slowest_listener() const;
 
@@ -109,6 +110,10 @@ class NotifyWorkload : public Workload {
   CounterId relistens_;
   HistogramId delay_;
   EventId idle_;
+  EventId wal_sync_;
+  DerivedId cpu_percent_;
+  DerivedId cpu_each_;
+  std::vector<std::pair<CounterId, DerivedId>> costs_each_;  // Totals, and the same a notification.
 };
 
 NotifyWorkload::NotifyWorkload(const RunContext& context)
@@ -116,29 +121,42 @@ NotifyWorkload::NotifyWorkload(const RunContext& context)
       queue_(context.segment.part<notify::Queue>()),
       pace_(context.pace),
       checking_(context.settings.engine() == Engine::checker),
-      first_sender_(context.first_of("sender")),
-      first_listener_(context.first_of("listener")),
-      database_count_(context.settings.count("databases")),
-      listeners_each_(context.settings.count("listeners")),
-      stuck_count_(context.settings.count("stuck")),
-      notifies_(context.settings.count("notifies")),
-      payload_bytes_(context.settings.count("payload")),
-      commit_time_(context.settings.time("commit-time")),
-      aborts_(Chance::percent(context.settings.number("aborts"))),
-      relisten_(Chance::percent(context.settings.number("relisten"))),
-      channels_(context.settings.count("channels")),
+      first_sender_(context.first_of(RoleKind::client)),
+      first_listener_(context.first_of(RoleKind::helper)),
+      database_count_(context.settings[setting::databases]),
+      listeners_each_(context.settings[setting::listeners]),
+      stuck_count_(context.settings[setting::stuck]),
+      notifies_(context.settings[setting::notifies]),
+      payload_bytes_(context.settings[setting::payload]),
+      commit_time_(context.settings[setting::commit_time]),
+      aborts_(Chance::percent(context.settings[setting::aborts])),
+      relisten_(Chance::percent(context.settings[setting::relisten])),
+      channels_(context.settings[setting::channels]),
       shared_(context.layout.one<Shared>("NotifyRun")),
       ledgers_(context.layout.array<ChannelLedger>(
           "ChannelLedger", database_count_ * channels_.size(), Paging::sparse)),
-      sent_(context.layout.catalog().counter("sent")),
-      aborted_(context.layout.catalog().counter("aborted")),
-      failed_(context.layout.catalog().counter("failed")),
-      delivered_(context.layout.catalog().counter("delivered")),
-      wakeups_(context.layout.catalog().counter("wakeups")),
-      useless_wakeups_(context.layout.catalog().counter("useless_wakeups")),
-      relistens_(context.layout.catalog().counter("relistens")),
-      delay_(context.layout.catalog().histogram("delay_ns")),
-      idle_(context.layout.catalog().wait_event("ClientRead")) {
+      sent_(context.layout.catalog().counter({"sent", Better::more})),
+      aborted_(context.layout.catalog().counter({"aborted"})),
+      failed_(context.layout.catalog().counter({"failed", Better::less})),
+      delivered_(context.layout.catalog().counter({"delivered", Better::more})),
+      wakeups_(context.layout.catalog().counter({"wakeups", Better::less})),
+      useless_wakeups_(context.layout.catalog().counter({"useless_wakeups", Better::less})),
+      relistens_(context.layout.catalog().counter({"relistens"})),
+      delay_(context.layout.catalog().histogram(
+          {"delay_ns", Better::less, Unit::nanoseconds, "delay"})),
+      idle_(context.layout.catalog().wait_event("ClientRead")),
+      wal_sync_(context.layout.catalog().wait_event("WalSync")),
+      cpu_percent_(context.layout.catalog().derived(
+          {"cpu_percent", Better::less, Unit::percent, "CPU percent"})),
+      cpu_each_(context.layout.catalog().derived(
+          {"cpu_ns_per_notification", Better::less, Unit::nanoseconds, "CPU per notification"})) {
+  Catalog& catalog = context.layout.catalog();
+  for (const CounterId total :
+       {wakeups_, useless_wakeups_, queue_.exclusive_acquires(), queue_.slots_visited()}) {
+    const std::string name =
+        catalog.counters()[static_cast<size_t>(total)].name + "_per_notification";
+    costs_each_.emplace_back(total, catalog.derived({name, Better::less}));
+  }
   for (size_t index = 0; index < channels_.size(); ++index) {
     channels_[index] = fmt::format("c{}", index);
   }
@@ -173,7 +191,7 @@ void NotifyWorkload::transact(Client& client, notify::Sender& sender,
   sender.lock();
   for (ChannelLedger* ledger : ledgers) stamps.push_back(ledger->offer());
   if (const bool fits = sender.append(); fits && !aborts) {
-    flush_wal(client);
+    spend_io_time(client, wal_sync_, commit_time_);
     sender.commit(stamps);
     for (ChannelLedger* ledger : ledgers) ledger->confirm();
     shared_->last_commit_page.set(sender.written().end.page());
@@ -184,16 +202,6 @@ void NotifyWorkload::transact(Client& client, notify::Sender& sender,
     client.count(fits ? aborted_ : failed_);
   }
   note(sender.finish());
-}
-
-// The sleep ends with the run, or a thousand queued senders would each sit theirs out afterwards.
-void NotifyWorkload::flush_wal(Client& client) const {
-  constexpr Nanoseconds shortest_sleep = 20 * microsecond;
-  if (commit_time_ <= shortest_sleep) {
-    cpu::compute(commit_time_);
-  } else {
-    client.sleep_until(cpu::now() + commit_time_);
-  }
 }
 
 void NotifyWorkload::note(Backlog backlog) const {
@@ -282,33 +290,29 @@ std::string NotifyWorkload::slowest_listener() const {
                      index < stuck_count_ ? ", which is stuck in a transaction," : "");
 }
 
-void NotifyWorkload::summarise(Trial& trial) const {
-  Figures& metrics = trial.metrics;
-  const double sent = metrics["sent"];
-  if (metrics.contains("cpu_seconds") && trial.seconds > 0) {
-    metrics["cpu_percent"] = 100 * metrics["cpu_seconds"] / trial.seconds;
-    if (sent > 0) metrics["cpu_ns_per_notification"] = metrics["cpu_seconds"] * second / sent;
+void NotifyWorkload::summarise(const Summary& summary) const {
+  const double sent = summary[sent_];
+  if (summary.cpu_time) {
+    const double cpu_seconds = static_cast<double>(*summary.cpu_time) / second;
+    summary.set_quotient(cpu_percent_, 100 * cpu_seconds, summary.trial.seconds);
+    summary.set_quotient(cpu_each_, cpu_seconds * second, sent);
   }
-  for (const std::string total :
-       {"wakeups", "useless_wakeups", "exclusive_acquires", "slots_visited"}) {
-    if (sent > 0) metrics[total + "_per_notification"] = metrics[total] / sent;
-  }
-
+  for (const auto& [total, each] : costs_each_) summary.set_quotient(each, summary[total], sent);
   if (checking_) return;  // Its queue is meant to fill.
   const Backlog::Level backlog = shared_->worst_backlog.get();
   if (backlog == Backlog::Level::full) {
-    trial.warnings.push_back(
+    summary.warn(
         "the notify queue was full, so transactions failed, and throughput includes them: " +
         slowest_listener());
   } else if (backlog == Backlog::Level::half_full) {
-    trial.warnings.push_back("the notify queue was half full: " + slowest_listener());
+    summary.warn("the notify queue was half full: " + slowest_listener());
   }
 }
 
 }  // namespace
 
 std::unique_ptr<Workload> make_notify_workload(const RunContext& context) {
-  return std::make_unique<NotifyWorkload>(context);
+  return make_workload<NotifyWorkload>(context);
 }
 
 }  // namespace shmlab

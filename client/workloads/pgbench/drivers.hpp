@@ -20,9 +20,7 @@ class Drivers {
   Drivers(Layout& layout, uint32_t count)
       : sockets_(layout.array<Socket>("Socket", count)),
         client_read_(layout.catalog().wait_event("ClientRead")),
-        driver_read_(layout.catalog().wait_event(idle_event)) {}
-
-  static constexpr const char* idle_event = "PgbenchRead";
+        driver_read_(layout.catalog().idle_event("PgbenchRead")) {}
 
   // A backend's: sends its last result, and waits while its driver spends this long on the next
   // statement.
@@ -68,7 +66,7 @@ class Drivers {
 
   Array<Socket> sockets_;
   EventId client_read_;
-  EventId driver_read_;
+  EventId driver_read_;  // The mirror image of the backends' work.
 };
 
 }  // namespace shmlab

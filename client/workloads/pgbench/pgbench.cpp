@@ -1,6 +1,5 @@
 // pgbench's built-in scripts with prepared statements, reduced to what they do in shared memory.
 // docs/buffers.md lists the steps, and what is left out.
-#include "config/areas/pgbench.hpp"
 
 #include <utility>
 
@@ -8,6 +7,7 @@
 #include "client/workloads/common/page_pattern.hpp"
 #include "client/workloads/pgbench/drivers.hpp"
 #include "client/workloads/pgbench/row_locks.hpp"
+#include "client/workloads/pgbench/spec.hpp"
 #include "client/workloads/pgbench/table.hpp"
 #include "client/workloads/pgbench/wal.hpp"
 #include "client/workloads/pool/pool_workload.hpp"
@@ -27,7 +27,7 @@ constexpr double share_under_lock = 0.125;  // Of a step's CPU time: the search 
 // What the backends of a run share.
 struct Database {
   Database(const RunContext& context, bool has_writers)
-      : scale(context.settings.count("scale")),
+      : scale(context.settings[setting::scale]),
         accounts(Relation::accounts, Relation::accounts_index, uint64_t{100'000} * scale, 61),
         tellers(Relation::tellers, Relation::tellers_index, uint64_t{10} * scale, 185),
         branches(Relation::branches, Relation::branches_index, scale, 226),
@@ -35,10 +35,10 @@ struct Database {
         teller_locks(context.layout, "TellerRow", lock_count(context, tellers, has_writers)),
         branch_locks(context.layout, "BranchRow", lock_count(context, branches, has_writers)),
         history_pages(context.layout.one<cpu::Atomic<uint32_t>>("HistoryPages")),
-        wal(context.layout, context.settings.time("commit-time")),
+        wal(context.layout, context.settings[setting::commit_time]),
         connections(context),
         drivers(context.layout,
-                context.first_of("driver") == no_proc ? 0 : context.pace.client_count) {}
+                context.first_of(RoleKind::helper) == no_proc ? 0 : context.pace.client_count) {}
 
   // Enough that two different rows rarely share a lock at the same moment.
   static uint32_t lock_count(const RunContext& context, const PgbenchTable& table, bool needed) {
@@ -211,11 +211,13 @@ class PgbenchWorkload : public PoolWorkload {
  public:
   explicit PgbenchWorkload(const RunContext& context)
       : PoolWorkload(context),
-        writes_(Chance::percent(settings_.number("writes"))),
+        writes_(Chance::percent(settings_[setting::writes])),
         db_(context, !writes_.never()),
         pace_(context.pace.without_think()),
         speed_(static_cast<double>(context.pace.think) /
-               static_cast<double>(script_cost(settings_).backend)) {}
+               static_cast<double>(script_cost(settings_).backend)),
+        accesses_each_(context.layout.catalog().derived({"accesses_per_transaction"})),
+        snapshots_each_(context.layout.catalog().derived({"snapshots_per_transaction"})) {}
 
   void run(Client& client, const Process& process) const override {
     if (process.role.kind == RoleKind::helper) return db_.drivers.drive(client, process.index);
@@ -245,13 +247,13 @@ class PgbenchWorkload : public PoolWorkload {
     }
   }
 
-  void summarise(Trial& trial) const override {
-    PoolWorkload::summarise(trial);
-    trial.waits_ns.erase(Drivers::idle_event);  // The mirror image of the backends' work.
-    const double transactions = std::max(static_cast<double>(trial.ops), 1.0);
-    Figures& metrics = trial.metrics;
-    metrics["accesses_per_transaction"] = (metrics["hits"] + metrics["misses"]) / transactions;
-    metrics["snapshots_per_transaction"] = metrics["snapshots"] / transactions;
+  void summarise(const Summary& summary) const override {
+    PoolWorkload::summarise(summary);
+    const auto transactions = static_cast<double>(summary.trial.ops);
+    const double accesses = summary[pool_.statistics.hits] + summary[pool_.statistics.misses];
+    summary.set_quotient(accesses_each_, accesses, transactions);
+    summary.set_quotient(snapshots_each_, summary[db_.connections.array().snapshots()],
+                         transactions);
   }
 
  private:
@@ -281,12 +283,14 @@ class PgbenchWorkload : public PoolWorkload {
   Database db_;
   Pace pace_;
   double speed_;  // Of `think` to the real server's CPU time.
+  DerivedId accesses_each_;
+  DerivedId snapshots_each_;
 };
 
 }  // namespace
 
 std::unique_ptr<Workload> make_pgbench_workload(const RunContext& context) {
-  return std::make_unique<PgbenchWorkload>(context);
+  return make_workload<PgbenchWorkload>(context);
 }
 
 }  // namespace shmlab

@@ -2,7 +2,8 @@
 // wait for the lock to be free without taking it, and then usually find their work done.
 #pragma once
 
-#include "shm/buffers/user.hpp"
+#include "shm/locks/lwlock.hpp"
+#include "shm/stats/io_time.hpp"
 
 namespace shmlab {
 
@@ -14,7 +15,7 @@ class WalFlusher {
         flushed_(layout.one<cpu::Atomic<uint64_t>>("WalFlushed")),
         write_lock_(layout, "WALWrite"),
         sync_(layout.catalog().wait_event("WalSync")),
-        flushes_(layout.catalog().counter("wal_flushes")) {}
+        flushes_(layout.catalog().counter({"wal_flushes", Better::less})) {}
 
   // With no time to a flush, commits are asynchronous.
   void commit(Client& client) const {

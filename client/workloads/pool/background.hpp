@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/harness/workload.hpp"
+#include "client/workloads/pool/settings.hpp"
 #include "shm/buffers/user.hpp"
 
 namespace shmlab {

@@ -16,8 +16,8 @@ class Bgwriter {
         replacement_(user_.pool.replacement),
         index_(process.index),
         writer_count_(static_cast<uint32_t>(process.role.count)),
-        delay_(segment.settings().time("bgwriter-delay")),
-        writes_max_(segment.settings().count("bgwriter-pages")) {
+        delay_(segment.settings()[setting::bgwriter_delay]),
+        writes_max_(segment.settings()[setting::bgwriter_pages]) {
     for (uint32_t index = 0; index < replacement_.clock().range_count(); ++index) {
       const uint32_t own_count = own_below(replacement_.clock().range(index).count);
       if (own_count > 0) shares_.push_back({index, own_count, BgwriterPacing(own_count, delay_)});

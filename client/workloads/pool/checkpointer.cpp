@@ -46,7 +46,7 @@ void checkpoint(BufferUser& user, Nanoseconds interval) {
 
 void run_checkpointer(const Segment& segment, Client& client, const Process& /*process*/) {
   BufferUser user(segment.part<BufferPool>(), client, {});
-  const Nanoseconds interval = segment.settings().time("checkpoint-interval");
+  const Nanoseconds interval = segment.settings()[setting::checkpoint_interval];
   client.start();
   if (client.checking()) {
     checkpoint(user, interval);

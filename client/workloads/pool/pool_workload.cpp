@@ -36,17 +36,17 @@ PoolWorkload::PoolWorkload(const RunContext& context)
       input_(context.input),
       io_times_(settings_.engine() == Engine::checker
                     ? IoTimes{}
-                    : IoTimes{settings_.time("read-time"), settings_.time("write-time")}),
+                    : IoTimes{settings_[setting::read_time], settings_[setting::write_time]}),
       input_relation_(relation_for(input_)),
       pool_is_shared_(context.segment.standing()) {
   if (input_.preload.size() > pool_.size()) {
     throw UserError("{} lists {} pages, but the pool has only {} buffers; raise --buffers",
-                    settings_.text("preload"), input_.preload.size(), pool_.size());
+                    settings_.text(setting::preload), input_.preload.size(), pool_.size());
   }
 }
 
 std::vector<Resident> PoolWorkload::first_contents() const {
-  if (settings_.has("prewarm") && settings_.flag("prewarm")) return warm_contents();
+  if (settings_.value_or(setting::prewarm, false)) return warm_contents();
   std::vector<Resident> residents;
   for (const PageInput::Preloaded& page : input_.preload) {
     residents.push_back(
@@ -65,13 +65,15 @@ void PoolWorkload::initialise() {
   }
 }
 
-void PoolWorkload::summarise(Trial& trial) const {
-  pool_.summarise(trial);
-  const bool checkpointer_idle =
-      settings_.time("checkpoint-interval") > 0 && settings_.engine() != Engine::checker &&
-      trial.metrics["checkpoints"] + trial.metrics["writes_by_checkpointer"] == 0;
+void PoolWorkload::summarise(const Summary& summary) const {
+  pool_.summarise_hits(summary);
+  pool_.summarise_replacement(summary);
+  const CounterId writes = pool_.statistics.writes[static_cast<size_t>(Writer::checkpointer)];
+  const bool checkpointer_idle = settings_[setting::checkpoint_interval] > 0 &&
+                                 settings_.engine() != Engine::checker &&
+                                 summary[pool_.statistics.checkpoints] + summary[writes] == 0;
   if (checkpointer_idle) {
-    trial.warnings.emplace_back(
+    summary.warn(
         "no checkpoint fell within the trial; shorten checkpoint-interval or lengthen the run");
   }
 }
@@ -81,11 +83,7 @@ void PoolWorkload::summarise(Trial& trial) const {
 void PoolWorkload::prepare(BufferUser& user, const Process& process) const {
   if (!pool_is_shared_ || process.index != 0) return;
   size_t room = pool_.size();
-  if (input_.preload.empty()) {
-    Figures figures;
-    pool_.descriptors.describe(figures);
-    room -= static_cast<size_t>(figures["buffers_used"]);
-  }
+  if (input_.preload.empty()) room -= pool_.descriptors.census().used;
   if (room == 0) return;
   std::vector<Resident> residents = first_contents();
   residents.resize(std::min(residents.size(), room));

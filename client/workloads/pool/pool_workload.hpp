@@ -1,7 +1,9 @@
 // What the workloads on the buffer pool share: the pool's first contents, and its part in results.
 #pragma once
 
+#include "client/harness/input_settings.hpp"
 #include "client/harness/workload.hpp"
+#include "client/workloads/pool/settings.hpp"
 #include "shm/buffers/user.hpp"
 
 namespace shmlab {
@@ -11,7 +13,7 @@ class PoolWorkload : public Workload {
   explicit PoolWorkload(const RunContext& context);
 
   void initialise() override;
-  void summarise(Trial& trial) const override;
+  void summarise(const Summary& summary) const override;
 
  protected:
   // For `prewarm`: at most as many pages as the pool has buffers.

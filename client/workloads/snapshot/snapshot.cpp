@@ -1,6 +1,7 @@
 // A transaction reduced to its ProcArray work: a snapshot, for a writer an XID, and the end.
 #include "client/workloads/common/connections.hpp"
 #include "client/workloads/common/stray_post.hpp"
+#include "config/settings/resolve.hpp"
 
 namespace shmlab {
 namespace {
@@ -10,7 +11,7 @@ class SnapshotWorkload : public Workload {
   explicit SnapshotWorkload(const RunContext& context)
       : connections_(context),
         pace_(context.pace),
-        writes_(Chance::percent(context.settings.number("writes"))) {}
+        writes_(Chance::percent(context.settings[setting::writes])) {}
 
   void run(Client& client, const Process& process) const override {
     connections_.connect(client);
@@ -42,10 +43,28 @@ class SnapshotWorkload : public Workload {
   Chance writes_;
 };
 
+void snapshot_defaults(Draft& draft) {
+  if (!draft.checking()) return;
+  draft.suggest(setting::ops, "3");
+  draft.suggest(setting::writes, "70");
+  draft.suggest(setting::idle, "1");
+}
+
+std::vector<Role> snapshot_roles(const Settings& settings) {
+  return {{"client", RoleKind::client, settings[setting::clients]}, idle_role(settings)};
+}
+
 }  // namespace
 
-std::unique_ptr<Workload> make_snapshot_workload(const RunContext& context) {
-  return std::make_unique<SnapshotWorkload>(context);
-}
+extern const WorkloadSpec snapshot_workload = {
+    .name = "snapshot",
+    .summary = "take a snapshot under ProcArrayLock; writers also commit an XID",
+    .operation = "transaction",
+    .module = {.title = locks_title,
+               .uses = {&procarray_module},
+               .settings = {&setting::idle, &setting::writes},
+               .defaults = snapshot_defaults},
+    .roles = snapshot_roles,
+    .make = make_workload<SnapshotWorkload>};
 
 }  // namespace shmlab

@@ -28,8 +28,14 @@ class SpinWorkload : public TestLockWorkload<TestSpinLocks> {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_spin_workload(const RunContext& context) {
-  return std::make_unique<SpinWorkload>(context);
-}
+extern const WorkloadSpec spin_workload = {
+    .name = "spin",
+    .summary = "take a spinlock, hold it and release it",
+    .operation = "acquisition",
+    .module = {.title = locks_title,
+               .uses = {&test_spinlocks_module},
+               .settings = {&setting::conditional, &setting::hold},
+               .defaults = test_lock_defaults},
+    .make = make_workload<SpinWorkload>};
 
 }  // namespace shmlab

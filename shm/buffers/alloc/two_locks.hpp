@@ -2,13 +2,14 @@
 // the buffer changes pages in one step. Until then, others can still find it by its old tag.
 #pragma once
 
+#include "shm/buffers/mapping_locks.hpp"
 #include "shm/buffers/user.hpp"
 
 namespace shmlab {
 
 struct TwoLocksAlloc {
-  [[gnu::flatten, gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
-                                                                     BufferRing* ring) {
+  SHMLAB_FLATTEN [[gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
+                                                                      BufferRing* ring) {
     const BufferMapping& mapping = user.pool.mapping;
     Client& client = user.client;
     const uint32_t partition = mapping.partition_of(key);

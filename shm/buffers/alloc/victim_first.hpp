@@ -2,13 +2,14 @@
 // another process then turns out to have loaded the page, one was evicted for nothing.
 #pragma once
 
+#include "shm/buffers/mapping_locks.hpp"
 #include "shm/buffers/user.hpp"
 
 namespace shmlab {
 
 struct VictimFirstAlloc {
-  [[gnu::flatten, gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
-                                                                     BufferRing* ring) {
+  SHMLAB_FLATTEN [[gnu::noinline]] static BufferUser::Pinned allocate(BufferUser& user, PageKey key,
+                                                                      BufferRing* ring) {
     const BufferMapping& mapping = user.pool.mapping;
     Client& client = user.client;
     const BufferId buffer = take_empty_buffer(user, ring);

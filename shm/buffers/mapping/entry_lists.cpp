@@ -1,13 +1,13 @@
 #include "shm/buffers/mapping/entry_lists.hpp"
 
-#include "shm/locks/inlined.hpp"
+#include "shm/locks/inlined_spinlock.hpp"
 
 namespace shmlab {
 
 EntryLists::EntryLists(Layout& layout, uint32_t capacity) {
   // PostgreSQL's table can grow into 100 kB of spare shared memory before a list has to borrow.
   constexpr uint32_t spare_max = 2048;
-  const uint32_t list_count = layout.strategies().count("hash-freelists");
+  const uint32_t list_count = layout.strategies()[setting::hash_freelists];
   share_ = (capacity + std::min(capacity, spare_max) + list_count - 1) / list_count;
   entries_ = layout.array<MappingEntry>("MappingEntry", share_start(list_count));
   Shape record = Shape::of<List>();  // Not padded, as in PostgreSQL.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shm/buffers/page.hpp"
+#include "shm/buffers/settings.hpp"
 #include "shm/locks/spinlock.hpp"
 
 namespace shmlab {

@@ -15,15 +15,13 @@ class LockFreeMapping final : public MappingTable {
   static constexpr bool has_locks = false;
 
   explicit LockFreeMapping(Layout& layout)
-      : MappingTable(layout.strategies().count("buffers")),
+      : MappingTable(layout.strategies()[setting::buffers]),
         buckets_(layout.array<cpu::Atomic<Link>>("MappingBucket", bucket_count())),
         entries_(layout.array<Entry>("MappingEntry",
-                                     first_entry_of(layout.strategies().count("buffers")))),
-        cas_retries_(layout.catalog().counter("cas_retries")) {}
+                                     first_entry_of(layout.strategies()[setting::buffers]))),
+        cas_retries_(layout.catalog().cas_retries()) {}
 
   static uint32_t partition_of(PageKey /*key*/) { return 0; }
-  static void lock(Client& /*client*/, uint32_t /*partition*/, Mode /*mode*/) {}
-  static void unlock(Client& /*client*/, uint32_t /*partition*/) {}
 
   BufferId find(Client& client, PageKey key) const {
     const Position position = search(client, key);

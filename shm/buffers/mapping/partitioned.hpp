@@ -1,10 +1,9 @@
 // PostgreSQL's mapping table: chained buckets, each belonging to one of `partitions` LWLocks.
 #pragma once
 
-#include "shm/buffers/lock_order.hpp"
 #include "shm/buffers/mapping/entry_lists.hpp"
 #include "shm/buffers/mapping/table.hpp"
-#include "shm/locks/inlined.hpp"
+#include "shm/locks/lwlock.hpp"
 
 namespace shmlab {
 
@@ -15,7 +14,7 @@ class PartitionedMapping final : public MappingTable {
   explicit PartitionedMapping(Layout& layout)
       : MappingTable(2 * capacity(layout)),
         bucket_bits_(std::countr_zero(bucket_count())),
-        locks_(layout, "BufferMapping", layout.strategies().count("partitions")),
+        locks_(layout, "BufferMapping", layout.strategies()[setting::partitions]),
         buckets_(layout.array<cpu::Plain<EntryId>>("MappingBucket", bucket_count())),
         entries_(layout, capacity(layout)) {}
 
@@ -25,17 +24,6 @@ class PartitionedMapping final : public MappingTable {
   }
 
   LwLock lock_of(uint32_t partition) const { return locks_[partition]; }
-
-  void lock(Client& client, uint32_t partition, Mode mode) const {
-    if (mode == Mode::exclusive) {
-      ensure_no_spinlock_held(client);
-      ensure_rising_order(client, locks_[partition].id);
-    }
-    inlined::acquire(locks_[partition], client, mode);
-  }
-  void unlock(Client& client, uint32_t partition) const {
-    inlined::release(locks_[partition], client);
-  }
 
   BufferId find(Client& /*client*/, PageKey key) const {
     const EntryId entry = link_to(key).entry;
@@ -97,7 +85,7 @@ class PartitionedMapping final : public MappingTable {
 
   // `alloc` two-locks inserts before it deletes, at most once at a time in each partition.
   static uint32_t capacity(const Layout& layout) {
-    return layout.strategies().count("buffers") + layout.strategies().count("partitions");
+    return layout.strategies()[setting::buffers] + layout.strategies()[setting::partitions];
   }
 
   Link link_to(PageKey key) const {

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "shm/buffers/page.hpp"
+#include "shm/buffers/settings.hpp"
 #include "shm/core/client.hpp"
 
 namespace shmlab {

@@ -16,6 +16,8 @@ struct HintDefaults {
   static constexpr bool holds_hints_back = true;
   // Whether a scan of a whole page asks for the right to set hints only once.
   static constexpr bool batches = false;
+  // If a setter must hold the content lock, the reason for refusing `--scan unlocked`.
+  static constexpr std::string_view why_setters_lock = {};
 
   static void lock(PinnedPage& page, Mode mode) { page.user->lock(page.buffer, mode); }
   static void unlock(PinnedPage& page) { page.user->unlock(page.buffer); }

@@ -8,6 +8,9 @@
 namespace shmlab {
 
 struct FlushUpgradeHints : HintDefaults {
+  static constexpr std::string_view why_setters_lock =
+      "its flusher waits for the holders of the content lock, and would miss a setter with none";
+
   static bool begin_hints(PinnedPage& page) {
     return (page.state->load() & buffer_state::io_in_progress) == 0;
   }

@@ -10,6 +10,8 @@ namespace shmlab {
 struct ShareExclusiveHints : HintDefaults {
   using PerBuffer = ShareExclusiveLock;
   static constexpr std::string_view region = "BufferContentLock";
+  static constexpr std::string_view why_setters_lock =
+      "the right to set hints is a mode of the content lock, which this scan does not take";
   static constexpr Mode flusher_mode = Mode::share_exclusive;
 
   static void lock(PinnedPage& page, Mode mode) {

@@ -12,9 +12,15 @@ namespace shmlab {
 
 struct CohortSpinLock {
   static constexpr uint32_t cohort_count = 4;  // Further sockets share.
-  static constexpr uint32_t passes_max = 64;   // Bounds how long the other sockets wait.
   // Longer than a round of a large machine: once waiters sleep, each hand-over costs a wake-up.
   static constexpr Nanoseconds spin_time = 200 * microsecond;
+
+  static constexpr Tuning<CountSetting> passes_max{
+      {.name = "cohort-passes",
+       .fallback = "64",
+       .max = "1000000",
+       .help = "most hand-overs of a cohort lock within a socket, while the others wait"}};
+  static SettingList tunings() { return {&passes_max}; }
 
   // A grant is `asleep` while its owner is, and then `head_only` plus the number of passes so far.
   static constexpr uint32_t asleep = 1;
@@ -61,7 +67,7 @@ struct CohortSpinLock {
     const uint32_t note = McsQueue::node(client, mine).note.get();
     const uint32_t passes = note / cohort_count;
     McsQueue::Node* const next = cohorts[note % cohort_count].queue.leave(client, id, mine);
-    const bool passing = next != nullptr && passes < passes_max;
+    const bool passing = next != nullptr && passes < client.tuned(passes_max);
     if (!passing) global.leave(bells(client, id));
     hand_over(next, passing ? passes + 1 : 0);
   }

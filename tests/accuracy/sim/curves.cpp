@@ -31,13 +31,6 @@ Point point_of(const std::vector<std::string>& fields) {
   return point;
 }
 
-std::string quoted(const std::string& field) {
-  if (field.find_first_of(",\"\n") == std::string::npos) return field;
-  std::string text = "\"";
-  for (const char c : field) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
 Prediction predict(const Point& point, const Machine& machine, Effort effort) {
   static const std::map<std::string, decltype(&lockhammer)> sources = {
       {"lockhammer", lockhammer},
@@ -107,9 +100,10 @@ std::string to_csv(const std::vector<Point>& points, const std::vector<Predictio
   std::string text = join(columns, ",") + ",predicted\n";
   for (size_t index = 0; index < points.size(); ++index) {
     const Point& point = points[index];
-    text += fmt::format("{},{},{},{},{},{},{},{}\n", quoted(point.source), quoted(point.machine),
-                        quoted(point.benchmark), quoted(point.variant), point.threads,
-                        point.value ? fmt::format("{}", *point.value) : "", quoted(point.unit),
+    text += fmt::format("{},{},{},{},{},{},{},{}\n", csv_quoted(point.source),
+                        csv_quoted(point.machine), csv_quoted(point.benchmark),
+                        csv_quoted(point.variant), point.threads,
+                        point.value ? fmt::format("{}", *point.value) : "", csv_quoted(point.unit),
                         predictions[index] ? fmt::format("{:.2f}", *predictions[index]) : "");
   }
   return text;

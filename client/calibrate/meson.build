@@ -1,0 +1,1 @@
+cli_sources += files('calibrate_host.cpp', 'calibrate_latency.cpp')

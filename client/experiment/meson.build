@@ -1,0 +1,16 @@
+cli_sources = files(
+  'assemble.cpp',
+  'baseline.cpp',
+  'grouping.cpp',
+  'joining.cpp',
+  'measure.cpp',
+  'plan.cpp',
+  'progress.cpp',
+  'quantity.cpp',
+  'result.cpp',
+  'result_json.cpp',
+  'saved.cpp',
+  'statistics.cpp',
+  'verdicts.cpp',
+  'worker.cpp',
+)

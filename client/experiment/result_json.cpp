@@ -1,0 +1,171 @@
+// A result as it is saved. Later releases must go on reading every field of format 1.
+#include "client/experiment/result.hpp"
+
+namespace shmlab {
+namespace {
+
+// An estimate is three fields, which are all null without one.
+void transfer_estimate(Node& node, const char* key, std::optional<Estimate>& estimate) {
+  std::optional<double> value = estimate ? std::optional(estimate->value) : std::nullopt;
+  Estimate whole = estimate.value_or(Estimate{});
+  node.field(key, value);
+  node.field("low", whole.low);
+  node.field("high", whole.high);
+  if (!node.reading() || !value) return;
+  estimate = whole.low && whole.high ? Estimate{*value, whole.low, whole.high} : Estimate{*value};
+}
+
+struct Throughput {
+  std::optional<Estimate>& rate;
+};
+
+void transfer(Node& node, Throughput& throughput) {
+  transfer_estimate(node, "median", throughput.rate);
+}
+
+}  // namespace
+
+static void transfer(Node& node, HostInfo& host) {
+  node.be_object();
+  node.sparse("cpu", host.cpu);
+  node.sparse("cpus", host.cpus);
+  node.sparse("kernel", host.kernel);
+  node.sparse("version", host.version);
+  node.sparse("compiler", host.compiler);
+  node.sparse("id", host.id);
+}
+
+static void transfer(Node& node, ScenarioInfo& scenario) {
+  node.field("name", scenario.name);
+  node.field("title", scenario.title);
+  node.field("question", scenario.question);
+  node.field("source", scenario.source);
+}
+
+static void transfer(Node& node, ExperimentInfo::Figure& figure) {
+  node.field("label", figure.label);
+  node.field("where", figure.where);
+  node.field("value", figure.value);
+}
+
+static void transfer(Node& node, ExperimentInfo& experiment) {
+  node.be_object();  // Even with no fields.
+  node.sparse("title", experiment.title);
+  node.sparse("note", experiment.note);
+  node.sparse("rank", experiment.rank);
+  node.sparse("columns", experiment.columns);
+  node.sparse("published_unit", experiment.published_unit);
+  node.sparse("published_on", experiment.published_on);
+  node.sparse("published", experiment.published);
+}
+
+static void transfer(Node& node, WorkloadInfo& workload) {
+  node.field("operation", workload.operation);
+  node.field("columns", workload.columns);
+  node.field("metrics", workload.metrics);
+}
+
+static void transfer(Node& node, Latency& latency) {
+  for (const Latency::Level& level : Latency::levels()) node.field(level.name, latency.*level.time);
+}
+
+static void transfer(Node& node, Readings& readings) {
+  node.field("latency_ns", readings.latency_ns);
+  node.field("fairness", readings.fairness);
+  node.field("metrics", readings.metrics);
+}
+
+static void transfer(Node& node, TrialReadings& trial) {
+  node.field("ops", trial.ops);
+  node.field("seconds", trial.seconds);
+  node.sparse("disturbance", trial.disturbance);
+  if (node.reading() || !trial.metrics.empty()) transfer(node, static_cast<Readings&>(trial));
+  node.others(trial.others);
+}
+
+static void transfer(Node& node, Judgement::Outcome& outcome) {
+  node.one_of(outcome, Judgement::outcome_names);
+}
+
+static void transfer(Node& node, Judgement& judgement) {
+  node.field("metric", judgement.metric);
+  transfer_estimate(node, "ratio", judgement.ratio);
+  node.field("verdict", judgement.verdict);
+}
+
+static void transfer(Node& node, Verdict& verdict) {
+  node.field("point", verdict.point);
+  node.field("baseline", verdict.baseline);
+  transfer(node, static_cast<Judgement&>(verdict));
+}
+
+static void transfer(Node& node, Change& change) {
+  transfer(node, static_cast<Judgement&>(change));
+  node.field("before", change.before);
+}
+
+static void transfer(Node& node, Point& point) {
+  node.field("workload", point.workload);
+  node.field("engine", point.engine);
+  node.field("settings", point.settings);
+  Throughput throughput = {point.throughput};
+  node.field("throughput", throughput);
+  transfer(node, static_cast<Readings&>(point));
+  node.field("locks", point.locks);
+  node.field("waits_ns", point.waits_ns);
+  node.field("violations", point.violations);
+  node.field("warnings", point.warnings);
+  node.field("trials", point.trials);
+  node.sparse("processes", point.processes);
+  node.sparse("position", point.position);
+  node.sparse("experiment", point.experiment);
+  node.sparse("label", point.label);
+  node.sparse("wrong", point.wrong);
+  node.sparse("published", point.published);
+  node.sparse("grouped_as", point.grouped_as);
+  node.sparse("wrong_strategies", point.wrong_strategies);
+  node.sparse("prediction", point.prediction);
+  node.sparse("check", point.check);
+  node.sparse("host", point.host);
+  node.sparse("run", point.run);
+  node.sparse("change", point.change);
+  node.sparse("unjudged", point.unjudged);
+  node.others(point.others);
+}
+
+static void transfer(Node& node, Result::Shards& shards) {
+  node.field("numbers", shards.numbers);
+  node.field("count", shards.count);
+  node.field("of", shards.of);
+}
+
+static void transfer(Node& node, Result::Baseline& baseline) {
+  node.field("file", baseline.file);
+  node.field("compared", baseline.compared);
+  node.field("regressions", baseline.regressions);
+}
+
+void transfer(Node& node, Result& result) {
+  uint64_t format = Result::format;
+  node.field("format", format);
+  node.field("host", result.host);
+  node.sparse("hosts", result.hosts);
+  std::string only_command = result.commands.size() == 1 ? result.commands.front() : "";
+  node.sparse("command", only_command);
+  if (only_command.empty()) {
+    node.sparse("commands", result.commands);
+  } else {
+    result.commands = {only_command};
+  }
+  node.sparse("scenario", result.scenario);
+  node.sparse("shard", result.shard);
+  node.sparse("missing_shards", result.missing_shards);
+  node.field("experiments", result.experiments);
+  node.field("workloads", result.workloads);
+  node.field("points", result.points);
+  node.field("verdicts", result.verdicts);
+  node.sparse("warnings", result.warnings);
+  node.sparse("baseline", result.baseline);
+}
+
+}  // namespace shmlab

@@ -1,0 +1,19 @@
+// Columns for a comparison's keyed table.
+#pragma once
+
+#include <functional>
+
+#include "client/report/comparison.hpp"
+
+namespace shmlab {
+
+using CellMaker = std::function<Cell(const Row&, const Group&)>;
+
+// A column that would hold nothing is left out.
+void add_column(Table& table, const Comparison& comparison, const Column& column,
+                const CellMaker& make);
+
+CellMaker cells_of(const Quantity& quantity);
+Cell judged_cell(const Judgement& judgement, const Quantity& quantity);
+
+}  // namespace shmlab

@@ -1,0 +1,54 @@
+#include "client/workloads/buffers/spec.hpp"
+
+#include "client/harness/input_settings.hpp"
+#include "client/workloads/common/page_pattern.hpp"
+#include "client/workloads/common/settings.hpp"
+#include "client/workloads/pool/settings.hpp"
+#include "config/settings/resolve.hpp"
+
+namespace shmlab {
+namespace {
+
+void buffers_defaults(Draft& draft) {
+  const Settings& settings = draft.settings();
+  draft.suggest(setting::hold, "0");
+  if (draft.checking()) {
+    draft.suggest(setting::buffers, "3");
+    draft.suggest(setting::pages, "5");
+    draft.suggest(setting::ops, "3");
+    draft.suggest(setting::writes, "40");
+    draft.suggest(setting::drops, "40");
+    draft.suggest(setting::cleanups, "10");
+    draft.drop(setting::hold, "under the checker");
+  }
+  if (settings.has(setting::ops)) draft.suggest(setting::prewarm, "off");
+  if (settings.has(setting::trace)) {
+    for (const Setting* each :
+         SettingList{&setting::pages, &setting::pattern, &setting::skew, &setting::prewarm}) {
+      draft.drop(*each, "together with --trace");
+    }
+    for (const Setting* each : SettingList{&setting::think, &setting::read_time})
+      draft.suggest(*each, "0");
+  } else {
+    for (const Setting* each : SettingList{&setting::trace_column, &setting::trace_format})
+      draft.drop(*each, "without --trace");
+  }
+}
+
+}  // namespace
+
+extern const WorkloadSpec buffers_workload = {
+    .name = "buffers",
+    .summary = "pin and lock one page of the buffer pool, from a pattern or a trace",
+    .operation = "request",
+    .columns = {"hit-ratio", "p99"},
+    .module = {.title = pool_title,
+               .uses = {&pool_workload_module},
+               .settings = {&setting::pages, &setting::drops, &setting::cleanups,
+                            &setting::access_strategy, &setting::trace, &setting::trace_column,
+                            &setting::trace_format, &setting::writes, &setting::hold},
+               .defaults = buffers_defaults},
+    .finite = [](const Settings& settings) { return settings.has(setting::trace); },
+    .make = make_buffers_workload};
+
+}  // namespace shmlab

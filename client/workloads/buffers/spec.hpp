@@ -1,0 +1,31 @@
+#pragma once
+
+#include "config/settings/module.hpp"
+
+namespace shmlab {
+
+enum class AccessStrategy : uint8_t { automatic, normal, bulk_read, bulk_write, vacuum };
+
+namespace setting {
+
+inline constexpr PercentSetting drops(
+    {.name = "drops",
+     .fallback = "0",
+     .help = "share of requests after which the page before is dropped, and its buffer freed"});
+
+inline constexpr PercentSetting cleanups(
+    {.name = "cleanups",
+     .fallback = "0",
+     .help = "share of requests that wait for a cleanup lock, as VACUUM does, and write"});
+
+inline constexpr ChoiceSetting<AccessStrategy> access_strategy(
+    {.name = "access-strategy",
+     .fallback = "auto",
+     .choices = "auto normal bulk-read bulk-write vacuum",
+     .help = "a private ring of buffers; auto gives one to a scan of over a quarter of the pool"});
+
+}  // namespace setting
+
+std::unique_ptr<Workload> make_buffers_workload(const RunContext& context);
+
+}  // namespace shmlab

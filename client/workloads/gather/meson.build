@@ -1,0 +1,1 @@
+algorithm_sources += files('gather.cpp', 'leader.cpp', 'plan.cpp', 'spec.cpp')

@@ -1,0 +1,1 @@
+algorithm_sources += files('hints.cpp', 'spec.cpp')

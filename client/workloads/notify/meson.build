@@ -1,0 +1,1 @@
+algorithm_sources += files('notify.cpp', 'spec.cpp')

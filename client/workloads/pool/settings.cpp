@@ -1,0 +1,45 @@
+#include "client/workloads/pool/settings.hpp"
+
+#include "client/harness/input_settings.hpp"
+#include "client/workloads/common/page_pattern.hpp"
+#include "config/settings/resolve.hpp"
+#include "shm/registry/bgwriter.hpp"
+
+namespace shmlab {
+namespace {
+
+std::vector<Role> background_roles(const Settings& settings) {
+  std::vector<Role> roles;
+  BgwriterRegistry::visit(settings[setting::bgwriter], [&]<typename S>(std::type_identity<S>) {
+    if (S::has_writers)
+      roles.push_back(
+          {"bgwriter", RoleKind::background, settings[setting::bgwriters], run_bgwriter});
+    if (S::has_reclaimer) roles.push_back({"reclaimer", RoleKind::background, 1, run_reclaimer});
+  });
+  if (settings[setting::checkpoint_interval] > 0)
+    roles.push_back({"checkpointer", RoleKind::background, 1, run_checkpointer});
+  return roles;
+}
+
+void pool_workload_defaults(Draft& draft) {
+  if (draft.settings().has(setting::preload))
+    draft.drop(setting::prewarm, "together with --preload");
+  if (!draft.checking()) return;
+  for (const Setting* time :
+       {&setting::read_time, &setting::write_time, &setting::bgwriter_delay}) {
+    draft.drop(*time, "under the checker");
+  }
+}
+
+}  // namespace
+
+const Module pool_workload_module = {
+    .title = pool_title,
+    .uses = {&buffer_pool_module, &page_pattern_module},
+    .settings = {&setting::bgwriters, &setting::bgwriter_delay, &setting::bgwriter_pages,
+                 &setting::checkpoint_interval, &setting::prewarm, &setting::preload,
+                 &setting::read_time, &setting::write_time},
+    .background = background_roles,
+    .defaults = pool_workload_defaults};
+
+}  // namespace shmlab

@@ -1,0 +1,29 @@
+#include "config/base/errors.hpp"
+
+#include <cstdio>
+
+#include "config/base/text.hpp"
+
+namespace shmlab {
+
+int exit_status_of(const std::exception& error) {
+  return dynamic_cast<const UserError*>(&error) != nullptr ? 2 : 1;
+}
+
+int run_program(std::string_view name, const std::function<int()>& body) {
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    const std::string line =
+        fmt::format("{}: {}\n", name, out_of_memory ? "out of memory" : error.what());
+    std::fputs(line.c_str(), stderr);
+    return exit_status_of(error);
+  }
+}
+
+void warn(std::string_view text) {
+  std::fputs(("shmlab: warning: " + printable(text) + "\n").c_str(), stderr);
+}
+
+}  // namespace shmlab
