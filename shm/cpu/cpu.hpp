@@ -14,6 +14,9 @@ namespace shmlab::cpu {
 
 using backend::Site;  // The caller's source line; empty in the native build.
 
+// Whether copies of a loop for each strategy run faster. It must never change what is done.
+using backend::inlining_pays;
+
 template <typename T>
 struct Spun {
   T value;  // The last one read.

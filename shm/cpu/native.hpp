@@ -8,6 +8,8 @@
 
 namespace shmlab::cpu::native {
 
+constexpr bool inlining_pays = true;
+
 struct Site {
   static constexpr Site current() { return {}; }
 };

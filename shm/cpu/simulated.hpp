@@ -11,6 +11,8 @@ namespace shmlab::cpu::simulated {
 using sim::current_cpu;
 using sim::Site;
 
+constexpr bool inlining_pays = false;
+
 template <typename Bits>
 sim::Word word_at(const Bits* word) {
   return {const_cast<Bits*>(word), sizeof(Bits)};

@@ -1,5 +1,6 @@
 #include "shm/hints/buffer_pages.hpp"
 
+#include "shm/hints/flusher.hpp"
 #include "shm/registry/hints.hpp"
 
 namespace shmlab {
@@ -28,6 +29,13 @@ void BufferPages::check_at_rest(Violations& violations) const {
   if (room_taken->peek() == 0) return;
   violations.push_back({"buffer-state", fmt::format("{} pages of hints tables were left behind",
                                                     room_taken->peek())});
+}
+
+FlushStrategy FlushStrategy::of(const BufferPages& pages) {
+  return HintsRegistry::visit(pages.strategy, []<typename S>(std::type_identity<S>) {
+    return FlushStrategy{S::checksums, S::holds_hints_back, S::source,     S::flusher_mode,
+                         S::lock,      S::unlock,           S::start_write};
+  });
 }
 
 std::string_view why_setters_lock(const Settings& settings) {

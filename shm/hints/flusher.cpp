@@ -1,7 +1,6 @@
 #include "shm/hints/flusher.hpp"
 
 #include "shm/hints/checksum.hpp"
-#include "shm/registry/hints.hpp"
 
 namespace shmlab {
 namespace {
@@ -10,19 +9,11 @@ using namespace buffer_state;
 
 constexpr Nanoseconds idle_nap = 100 * microsecond;
 
-FlushPlan::Strategy strategy_of(const Segment& segment) {
-  const uint8_t chosen = segment.part<BufferPages>().strategy;
-  return HintsRegistry::visit(chosen, []<typename S>(std::type_identity<S>) {
-    return FlushPlan::Strategy{S::checksums, S::holds_hints_back, S::source,     S::flusher_mode,
-                               S::lock,      S::unlock,           S::start_write};
-  });
-}
-
-cpu::Access access_to_shared_page(const FlushPlan::Strategy& strategy) {
+cpu::Access access_to_shared_page(const FlushStrategy& strategy) {
   return strategy.holds_hints_back ? cpu::Access::read : cpu::Access::racy_read;
 }
 
-cpu::Access access_to_source(const FlushPlan::Strategy& strategy) {
+cpu::Access access_to_source(const FlushStrategy& strategy) {
   return strategy.source == WriteSource::shared_page ? access_to_shared_page(strategy)
                                                      : cpu::Access::read;
 }
@@ -30,7 +21,7 @@ cpu::Access access_to_source(const FlushPlan::Strategy& strategy) {
 }  // namespace
 
 FlushPlan::FlushPlan(Layout& layout, const Settings& settings, const Segment& segment)
-    : strategy(strategy_of(segment)),
+    : strategy(FlushStrategy::of(segment.part<BufferPages>())),
       flusher_count(settings[setting::flushers]),
       depth(strategy.source == WriteSource::private_copy ? 1 : settings[setting::io_depth]),
       device(layout.catalog(), settings),

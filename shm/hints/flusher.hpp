@@ -8,22 +8,24 @@
 
 namespace shmlab {
 
+// What a flusher needs of the strategy. None of it is on a scanner's path.
+struct FlushStrategy {
+  static FlushStrategy of(const BufferPages& pages);
+
+  bool checksums;
+  bool holds_hints_back;
+  WriteSource source;
+  Mode mode;
+  void (*lock)(PinnedPage&, Mode);
+  void (*unlock)(PinnedPage&);
+  bool (*start_write)(PinnedPage&);
+};
+
 // What all flushers of a run have in common.
 struct FlushPlan {
   FlushPlan(Layout& layout, const Settings& settings, const Segment& segment);
 
-  // What a flusher needs of the strategy. None of it is on a scanner's path.
-  struct Strategy {
-    bool checksums;
-    bool holds_hints_back;
-    WriteSource source;
-    Mode mode;
-    void (*lock)(PinnedPage&, Mode);
-    void (*unlock)(PinnedPage&);
-    bool (*start_write)(PinnedPage&);
-  };
-
-  Strategy strategy;
+  FlushStrategy strategy;
   uint32_t flusher_count;
   uint32_t depth;
   Device::Plan device;
@@ -53,7 +55,7 @@ class Flusher {
 
   const HintTable& table_;
   const FlushPlan& plan_;
-  const FlushPlan::Strategy& strategy_;
+  const FlushStrategy& strategy_;
   BufferUser& user_;
   uint32_t index_;
   uint32_t next_block_;

@@ -43,7 +43,7 @@ double pinned_rate(uint32_t process_count, Nanoseconds duration, const Work& wor
   cpu::native::register_for_heavy_fences();
   const Mapping memory = shared_memory(sizeof(Control));
   auto& control = *reinterpret_cast<Control*>(memory.address());
-  const std::vector<int> cpus = pinning_order(allowed_cpu_places(), "scatter");
+  const std::vector<int> cpus = pinning_order(allowed_cpu_places(), Pin::scatter);
   std::vector<pid_t> pids;
   for (uint32_t index = 0; index < process_count; ++index) {
     pids.push_back(checked(fork(), "fork"));

@@ -53,9 +53,8 @@ class BuffersWorkload : public PoolWorkload {
   void run(Client& client, const Process& process) const override {
     BufferUser user(pool_, client, io_times_);
     prepare(user, process);
-    LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
-      make_requests<S>(user, process);
-    });
+    inlined::with_lwlock_strategy(
+        client, [&]<typename S>(std::type_identity<S>) { make_requests<S>(user, process); });
   }
 
  private:
@@ -111,11 +110,11 @@ class BuffersWorkload : public PoolWorkload {
     Client& client = user.client;
     const BufferId buffer = user.read_as<LwStrategy>(key, ring);
     const LwLock content_lock = user.descriptors.content_lock(buffer);
-    content_lock.acquire_as<LwStrategy>(client, Mode::shared);
+    inlined::acquire<LwStrategy>(content_lock, client, Mode::shared);
     cpu::compute(hold_);
     user.verify(buffer, key.tag);
     if (client.checking()) visit_sibling(user, key.tag);
-    content_lock.release_as<LwStrategy>(client);
+    inlined::release<LwStrategy>(content_lock, client);
     user.unpin_inline(buffer);
   }
 

@@ -1,6 +1,6 @@
 #include "client/workloads/common/stray_post.hpp"
 #include "client/workloads/common/test_lock_workload.hpp"
-#include "shm/registry/lwlock.hpp"
+#include "shm/locks/inlined_lwlock.hpp"
 
 namespace shmlab {
 
@@ -26,9 +26,8 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
   void run(Client& client, const Process& process) const override {
     with_stray_post(client, [&] {
       if (!conditional().never()) return run_with_conditionals(client, process.index);
-      LwlockRegistry::visit(client.lwlock_strategy, [&]<typename S>(std::type_identity<S>) {
-        run_as<S>(client, process.index);
-      });
+      inlined::with_lwlock_strategy(
+          client, [&]<typename S>(std::type_identity<S>) { run_as<S>(client, process.index); });
     });
   }
 
@@ -43,16 +42,16 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
     repeat(client, client_index,
            [&, shared = shared_, hold = hold()](LwLock lock, GuardedData data) {
              if (client.random.draw(shared)) {
-               lock.acquire_as<Strategy>(client, Mode::shared);
+               inlined::acquire<Strategy>(lock, client, Mode::shared);
                data.use(false, hold);
-               lock.release_as<Strategy>(client);
+               inlined::release<Strategy>(lock, client);
                return false;
              }
              const Nanoseconds waited_before = client.stats_of(lock.id).wait_ns.get();
-             lock.acquire_as<Strategy>(client, Mode::exclusive);
+             inlined::acquire<Strategy>(lock, client, Mode::exclusive);
              note_writer_wait(client, lock, waited_before);
              data.use(true, hold);
-             lock.release_as<Strategy>(client);
+             inlined::release<Strategy>(lock, client);
              return true;
            });
   }
