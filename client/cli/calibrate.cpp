@@ -4,19 +4,24 @@
 
 #include "client/cli/commands.hpp"
 #include "client/cli/output.hpp"
+#include "config/base/errors.hpp"
 
 namespace shmlab {
 
 int calibrate_command(const Arguments& arguments) {
-  std::optional<OutputFile> file;
-  if (arguments.has(setting::output)) file.emplace(arguments.text(setting::output));
+  std::vector<OutputFile> files;
+  for (const std::string& path : arguments.texts(setting::output)) {
+    if (is_same_file(path, arguments.text(setting::latency)))
+      throw UserError("--output would overwrite the input file {}", path);
+    files.emplace_back(path);
+  }
   Machine machine = arguments.has(setting::latency)
                         ? machine_from_latencies(arguments.text(setting::latency))
                         : measure_host();
   machine.basis = "calibrated";
   validate(machine);
   const std::string text = to_toml(machine);
-  if (file) file->save(text);
+  for (const OutputFile& file : files) file.save(text);
   print(text);
   return 0;
 }

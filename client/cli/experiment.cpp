@@ -1,109 +1,15 @@
 // The commands that end in a result: run, compare, check, attach and report.
-#include <filesystem>
 
 #include "client/cli/commands.hpp"
 #include "client/cli/output.hpp"
+#include "client/cli/presenter.hpp"
 #include "client/experiment/assemble.hpp"
 #include "client/experiment/baseline.hpp"
 #include "client/experiment/joining.hpp"
-#include "client/experiment/verdicts.hpp"
 #include "client/native/daemon_link.hpp"
-#include "client/report/formats.hpp"
-#include "client/report/sections.hpp"
-#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {
-
-// What the flags say about showing a result. They are checked before anything is measured.
-class Presenter {
- public:
-  explicit Presenter(const Arguments& arguments)
-      : arguments_(arguments), format_(format_named(arguments.text(setting::format))) {
-    if (!arguments.has(setting::output)) return;
-    file_format_ = &format_of_file(arguments.text(setting::output));
-    file_.emplace(arguments.text(setting::output));
-  }
-
-  void protect_input(const std::string& path) const {
-    for (const Setting* flag : {&setting::output, &setting::timeline}) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(path, arguments_.text(*flag), ignored)) {
-        throw UserError("--{} would overwrite the input file {}", flag->name, path);
-      }
-    }
-  }
-
-  // Which metrics there are is known only once a workload has run. So a wrong name is refused after
-  // the result has been shown and saved, and costs nothing.
-  void apply_choices(Result& result) {
-    if (result.experiments.empty() &&
-        (arguments_.has(setting::rank) || arguments_.has(setting::columns))) {
-      result.experiments.emplace_back();
-      for (Point& point : result.points) point.experiment = 0;
-    }
-    for (ExperimentInfo& experiment : result.experiments) {
-      if (arguments_.has(setting::rank)) experiment.rank = arguments_.text(setting::rank);
-      if (!experiment.rank.empty() && !is_known(result, setting::rank, experiment.rank))
-        experiment.rank.clear();
-      if (!arguments_.has(setting::columns)) continue;
-      experiment.columns = split_list(setting::columns, arguments_.text(setting::columns));
-      for (const std::string& name : experiment.columns) is_known(result, setting::columns, name);
-    }
-  }
-
-  // Gives the exit status. Neither destination is given up because the other has failed.
-  int present(Result& result) const {
-    add_verdicts(result);
-    const std::string shown = format_.render(result, wants_colour());
-    std::exception_ptr failure;
-    try {
-      const bool worth_saving = !result.points.empty() || result.warnings.empty();
-      if (file_ && worth_saving) file_->save(file_format_->render(result, false));
-    } catch (const RunError&) {
-      failure = std::current_exception();
-    }
-    for (const std::string& warning : warnings_in(result)) warn(warning);
-    print(shown);
-    if (failure) std::rethrow_exception(failure);
-    if (!complaint_.empty()) throw UserError("{}", complaint_);
-    return report_failures(result);
-  }
-
- private:
-  bool is_known(const Result& result, const Setting& flag, const std::string& name) {
-    const Point* sound = nullptr;
-    for (const Point& point : result.points) {
-      if (Quantity(name, result, point).of(point)) return true;
-      if (!point.failed() && point.engine != Engine::checker) sound = &point;
-    }
-    if (sound == nullptr) return true;
-    const std::vector<std::string> names = Quantity::names_in(*sound);
-    complaint_ = fmt::format("{}: no point has the metric '{}'{} (metrics: {})", flag.name, name,
-                             suggestion(name, names), join(names));
-    return false;
-  }
-
-  int report_failures(const Result& result) const {
-    int status = 0;
-    for (const Point& point : result.points) {
-      if (!point.failed() || point.wrong) continue;
-      const Violation& first = point.violations.front();
-      if (status == 0 && (&format_ != &format_named("") || isatty(STDOUT_FILENO) == 0)) {
-        const std::string line = first.kind + ": " + first.message;
-        std::fputs(("shmlab: " + printable(line) + "\n").c_str(), stderr);
-      }
-      status = 1;
-    }
-    return status;
-  }
-
-  const Arguments& arguments_;
-  const Format& format_;
-  const Format* file_format_ = nullptr;
-  std::optional<OutputFile> file_;
-  std::string complaint_;
-};
 
 // Logging slows every lock down, so the timeline comes from a trial that is not in the result.
 class TimelineTrial {
@@ -135,7 +41,9 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
                  const Resolver& resolver, Channel* daemon) {
   const std::vector<PlannedPoint> plan = plan_points(scenario, arguments.flags, checking, resolver);
   const Shard shard = Shard::parse(arguments.text(setting::shard));
-  Presenter presenter(arguments);
+  const Presenter presenter(arguments);
+  presenter.check_metrics(scenario, plan);
+
   std::vector<Measured> measured;
   for (const size_t position : shard.share_of(plan)) {
     measured.push_back({&plan[position], position});
@@ -194,6 +102,7 @@ int attach_command(const Arguments& arguments) {
 int report_command(const Arguments& arguments) {
   Presenter presenter(arguments);
   Result result = join_results(arguments.words);
+  presenter.check_metrics(result);
   presenter.apply_choices(result);
   if (const std::string old = arguments.text(setting::baseline); !old.empty()) {
     compare_with_baseline(result, join_results({old}), old);

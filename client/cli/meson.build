@@ -6,6 +6,7 @@ cli_sources += files(
   'install/manual.cpp',
   'list.cpp',
   'output.cpp',
+  'presenter.cpp',
   'status.cpp',
   'top.cpp',
   'top_view.cpp',

@@ -25,6 +25,16 @@ void write_all(int fd, std::string_view text, const std::string& name) {
   }
 }
 
+// With symbolic links followed, even to a file that does not exist.
+fs::path target_of(fs::path path) {
+  constexpr int links_max = 40;
+  std::error_code error;
+  for (int links = 0; links < links_max && fs::is_symlink(path, error); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
 // A new file beside the target, which goes away unless it is renamed.
 struct TempFile {
   explicit TempFile(const std::string& target)
@@ -52,12 +62,17 @@ bool wants_colour() {
   return isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
-OutputFile::OutputFile(const std::string& path) : path_(path), target_(path) {
-  constexpr int links_max = 40;
+bool is_same_file(const std::string& path, const std::string& other) {
   std::error_code error;
-  for (int links = 0; links < links_max && fs::is_symlink(target_, error); ++links) {
-    target_ = fs::path(target_).parent_path() / fs::read_symlink(target_, error);
-  }
+  if (path.empty() || other.empty()) return false;
+  if (fs::equivalent(path, other, error)) return true;
+  const auto whole = [&](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(target_of(name), error), error);
+  };
+  return whole(path) == whole(other) && !error;
+}
+
+OutputFile::OutputFile(const std::string& path) : path_(path), target_(target_of(path)) {
   const auto refuse = [&](int cause) {
     throw UserError("cannot write {}: {}", path, strerror(cause));
   };

@@ -9,6 +9,9 @@ namespace shmlab {
 void print(std::string_view text);  // To standard output.
 bool wants_colour();
 
+// Whether both names lead to one file, which need not exist yet.
+bool is_same_file(const std::string& path, const std::string& other);
+
 // Replaces its file in one step, so that a reader sees all of the old or all of the new.
 class OutputFile {
  public:

@@ -3,6 +3,9 @@
 #include <sys/utsname.h>
 #include <xxhash.h>
 
+#include "client/experiment/centre.hpp"
+#include "client/experiment/quantity.hpp"
+#include "client/experiment/settling.hpp"
 #include "client/native/host_files.hpp"
 #include "config/base/text.hpp"
 
@@ -33,66 +36,6 @@ HostInfo describe_host() {
           .id = fmt::format("{:08x}", XXH32(system.nodename, strlen(system.nodename), 0))};
 }
 
-Figures median_figures(const Trials& trials, Figures Trial::*figures, bool absent_is_zero) {
-  std::map<std::string, std::vector<double>> samples;
-  for (const Trial* trial : trials) {
-    for (const auto& [name, value] : trial->*figures) samples[name].push_back(value);
-  }
-  Figures medians;
-  for (auto& [name, values] : samples) {
-    if (absent_is_zero) values.resize(trials.size());
-    medians[name] = median(values);
-  }
-  return medians;
-}
-
-std::vector<LockUse> median_locks(const Trials& trials) {
-  std::map<std::string, std::vector<LockUse>> uses;
-  for (const Trial* trial : trials) {
-    for (const LockUse& lock : trial->locks) uses[lock.name].push_back(lock);
-  }
-  std::vector<LockUse> locks;
-  for (const auto& [name, each] : uses) {
-    LockUse& lock = locks.emplace_back(LockUse{name});
-    for (const auto field : {&LockUse::acquires, &LockUse::contended, &LockUse::spins,
-                             &LockUse::sleeps, &LockUse::wait_ns, &LockUse::spinlock_wait_ns}) {
-      std::vector<double> samples(trials.size());
-      for (size_t i = 0; i < each.size(); ++i) samples[i] = each[i].*field;
-      lock.*field = median(samples);
-    }
-  }
-  std::erase_if(locks, [](const LockUse& lock) { return lock.acquires + lock.wait_ns == 0; });
-  std::ranges::stable_sort(locks, std::greater{}, &LockUse::wait_ns);
-  return locks;
-}
-
-Readings median_readings(const Trials& trials) {
-  Readings readings = {.metrics = median_figures(trials, &Trial::metrics, false)};
-  for (const Latency::Level& level : Latency::levels()) {
-    std::vector<double> times;
-    for (const Trial* trial : trials) {
-      if (trial->latency_ns.samples > 0) times.push_back(trial->latency_ns.*level.source);
-    }
-    if (!times.empty()) readings.latency_ns.*level.time = median(times);
-  }
-  std::vector<double> indices;
-  for (const Trial* trial : trials) {
-    indices.push_back(jain_index({trial->client_ops.begin(), trial->client_ops.end()}));
-  }
-  if (!trials.front()->client_ops.empty()) readings.fairness = median(indices);
-  return readings;
-}
-
-std::optional<Estimate> throughput_of(const Trials& trials) {
-  std::vector<double> rates;
-  for (const Trial* trial : trials) {
-    if (trial->seconds > 0) rates.push_back(static_cast<double>(trial->ops) / trial->seconds);
-  }
-  if (rates.empty()) return {};
-  return trials.size() == 1 ? estimate_from_batches(rates[0], trials[0]->batch_rates)
-                            : estimate_from_trials(rates);
-}
-
 std::vector<std::string> warnings_of(const Measured& point) {
   std::vector<std::string> warnings = point.notes;
   std::vector<std::string> disturbances;
@@ -101,6 +44,16 @@ std::vector<std::string> warnings_of(const Measured& point) {
     for (const std::string& warning : trial.warnings) {
       if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     }
+  }
+  const auto huge_bytes = [](const Trial& trial) {
+    return trial.placement.value_or(Placement{}).huge_page_bytes;
+  };
+  const auto differs = [&](const Trial& trial) {
+    return trial.placement && huge_bytes(trial) != huge_bytes(point.trials.front());
+  };
+  if (std::ranges::any_of(point.trials, differs)) {
+    warnings.emplace_back(
+        "the kernel gave its trials different numbers of huge pages; set huge-pages to on or off");
   }
   const size_t count = point.trials.size();
   if (!disturbances.empty()) {
@@ -156,24 +109,41 @@ Point point_of(const Measured& measured) {
   for (const Trial& trial : measured.trials) {
     if (trial.violations.empty() || measured.trials.size() == 1) trials.push_back(&trial);
   }
-  Point point = {median_readings(trials)};
-  point.throughput = throughput_of(trials);
-  point.locks = median_locks(trials);
-  point.waits_ns = median_figures(trials, &Trial::waits_ns, true);
+  const Engine engine = measured.planned->settings.engine();
+  const Centre centre(trials, engine);
+  Point point = {centre.readings()};
+  point.throughput = centre.throughput();
+  point.locks = centre.locks();
+  point.waits_ns = centre.waits();
+  if (point.throughput) point.client_time = centre.client_time();
+  point.prediction = centre.prediction();
+  point.unsettled = unsettled_in(trials);
   point.violations = measured.trials.back().violations;
   point.warnings = warnings_of(measured);
   for (const Trial* trial : trials) {
-    point.trials.push_back({trials.size() > 1 ? median_readings({trial}) : Readings{},
+    point.trials.push_back({trials.size() > 1 ? Centre({trial}, engine).readings() : Readings{},
                             static_cast<double>(trial->ops), trial->seconds, trial->disturbance});
   }
   point.position = measured.position;
   add_plan(point, *measured.planned);
 
   const Trial& shown = point.failed() ? measured.trials.back() : measured.trials.front();
-  point.prediction = shown.prediction;
+  point.chose_its_length = shown.settling && shown.settling->chose_its_length;
+  point.placement = shown.placement;
   point.check = shown.check;
   for (const auto& [key, list] : shown.lists) point.others[key] = as_json(list);
   return point;
+}
+
+void add_intervals(Point& point, const Result& result) {
+  std::vector<std::string> names = names_of(Latency::levels());
+  names.emplace_back("fairness");
+  for (const auto& [name, value] : point.metrics) names.push_back(name);
+  for (const std::string& name : names) {
+    const std::optional<Estimate> estimate = Quantity(name, result, point).estimate(point);
+    if (estimate && estimate->low && estimate->high)
+      point.intervals[name] = {*estimate->low, *estimate->high};
+  }
 }
 
 ExperimentInfo info_of(const Experiment& experiment) {
@@ -221,7 +191,8 @@ Result make_result(const Scenario& scenario, const std::vector<PlannedPoint>& pl
         result.workloads.try_emplace(std::string(workload.name), WorkloadInfo::of(workload))
             .first->second;
     info.declare(point.trials.front().declared);
-    result.points.push_back(point_of(point));
+    Point& added = result.points.emplace_back(point_of(point));
+    if (added.trials.size() > 1) add_intervals(added, result);
     point.trials = {};
   }
   return result;

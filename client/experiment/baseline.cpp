@@ -5,6 +5,7 @@
 
 #include "client/experiment/verdicts.hpp"
 #include "config/base/errors.hpp"
+#include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {
@@ -34,15 +35,38 @@ std::vector<std::string> identity_of(const Result& result, const Point& point,
 std::optional<Change> change_of(const Quantity& quantity, const Point& point, const Point& old) {
   const std::optional<double> before = quantity.of(old);
   if (point.failed() || old.failed() || !quantity.of(point) || !before) return {};
+  if (!why_unfit(point).empty() || !why_unfit(old).empty()) return {};
   if (quantity.better() == Better::neither) {
     throw UserError("{} cannot show a regression: neither more nor less of it is better",
                     quantity.name());
   }
-  const Judgement judgement = judge(quantity, point, old, false);
-  if (judgement.ratio && !judgement.ratio->low && point.engine == Engine::native) {
+  const Judgement judgement = judge_change(quantity, point, old);
+  if (judgement.ratio && !judgement.ratio->low) {
     throw UserError("one trial cannot show a regression; measure both with --repeat 2 or more");
   }
   return Change{judgement, *before};
+}
+
+// Names them by the settings in which the old points differ.
+std::string warning_of_vanished(const Result& old, const std::set<const Point*>& matched,
+                                const std::string& old_name) {
+  constexpr size_t named_max = 5;
+  std::map<std::string, std::set<std::string>> values;
+  for (const Point& point : old.points) {
+    for (const auto& [name, value] : point.settings) values[name].insert(value.text);
+  }
+  std::vector<std::string> names;
+  for (const Point& point : old.points) {
+    if (matched.contains(&point) || names.size() > named_max) continue;
+    std::string text = point.workload;
+    for (const auto& [name, value] : point.settings) {
+      if (values[name].size() > 1) text += fmt::format(" {}={}", name, value.text);
+    }
+    names.push_back(names.size() < named_max ? text : "...");
+  }
+  return fmt::format("{} of the {} points of {} have vanished: {}",
+                     old.points.size() - matched.size(), old.points.size(), old_name,
+                     join(names, "; "));
 }
 
 }  // namespace
@@ -60,6 +84,7 @@ void compare_with_baseline(Result& result, const Result& old, const std::string&
   }
 
   Result::Baseline baseline = {old_name};
+  std::set<const Point*> matched;
   for (Point& point : result.points) {
     const std::string hardware = hardware_of(result, point);
     if (!hardware.empty() && !old_hardware.contains(hardware) && !old_hardware.empty()) {
@@ -68,6 +93,7 @@ void compare_with_baseline(Result& result, const Result& old, const std::string&
     }
     std::deque<const Point*>& matches = before[identity_of(result, point, old_names)];
     if (matches.empty()) continue;
+    matched.insert(matches.front());
     point.change = change_of(ranking_quantity(result, point), point, *matches.front());
     if (matches.size() > 1) matches.pop_front();
     if (!point.change) continue;
@@ -77,8 +103,12 @@ void compare_with_baseline(Result& result, const Result& old, const std::string&
 
   const size_t count = result.points.size();
   if (baseline.compared == 0 && std::ranges::none_of(result.points, &Point::failed)) {
-    throw UserError("{} has no point with the same settings to compare with", old_name);
+    if (matched.empty())
+      throw UserError("{} has no point with the same settings to compare with", old_name);
+    throw UserError("no point can be judged against {}; see the warnings of both", old_name);
   }
+  baseline.vanished = old.points.size() - matched.size();
+  if (baseline.vanished > 0) result.warnings.push_back(warning_of_vanished(old, matched, old_name));
   if (baseline.compared < count) {
     result.warnings.push_back(fmt::format("{} of {} points could not be compared with {}",
                                           count - baseline.compared, count, old_name));

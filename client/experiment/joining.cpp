@@ -40,7 +40,9 @@ struct ExperimentKey {
 class Joiner {
  public:
   void add(Result part, const std::string& path) {
-    if (whole_.hosts.empty()) whole_.hosts.push_back(part.host);
+    const bool is_first = whole_.hosts.empty();
+    if (is_first) whole_.hosts.push_back(part.host);
+    whole_.verdicts = is_first ? part.verdicts : std::nullopt;
     const size_t scenario = place_in(scenarios_, part.scenario);
     for (const std::string& command : part.commands) place_in(whole_.commands, command);
     std::erase(part.warnings, warning_about(part.missing_shards));  // They may have come since.

@@ -19,22 +19,53 @@
 namespace shmlab {
 namespace {
 
-int interrupt_fd = -1;  // Readable once the user has asked to stop.
+int interrupt_fd = -1;  // Readable once the user has asked to stop, or to suspend.
 volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t suspended = 0;
+
+void note_signal(int number) {
+  (number == SIGTSTP ? suspended : interrupted) = 1;
+  eventfd_write(interrupt_fd, 1);
+}
 
 void catch_interrupts() {
   interrupt_fd = checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "watch for interrupts");
-  const auto handler = [](int /*signal*/) {
-    interrupted = 1;
-    eventfd_write(interrupt_fd, 1);
-  };
-  std::signal(SIGINT, handler);
-  std::signal(SIGTERM, handler);
-  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, note_signal);
+  for (const int number : {SIGHUP, SIGTSTP}) {
+    if (std::signal(number, note_signal) == SIG_IGN) std::signal(number, SIG_IGN);  // As by nohup.
+  }
   std::signal(SIGCHLD, SIG_DFL);
 }
 
-size_t repeats_of(const Settings& settings) { return settings.value_or(setting::repeat, 1); }
+// Does what Ctrl-Z was pressed for. Returns when the job is continued.
+void suspend() {
+  eventfd_t ignored = 0;
+  eventfd_read(interrupt_fd, &ignored);
+  suspended = 0;
+  std::signal(SIGTSTP, SIG_DFL);
+  std::raise(SIGTSTP);
+  std::signal(SIGTSTP, note_signal);
+}
+
+constexpr uint32_t seeds_min = 5;
+
+bool chooses_its_seeds(const Settings& settings) {
+  return settings.engine() == Engine::model && !settings.has(setting::repeat);
+}
+
+uint32_t repeats_of(const Settings& settings) {
+  return settings.value_or(setting::repeat, chooses_its_seeds(settings) ? seeds_min : 1);
+}
+
+// Five seeds often miss a second steady state, so a prediction that is cheap gets more.
+uint32_t seeds_afforded(const std::map<uint32_t, Trial>& first) {
+  constexpr uint64_t seeds_max = 12;
+  constexpr uint64_t accesses_max = 1'900'000;
+  uint64_t accesses = 1;
+  for (const auto& [round, trial] : first)
+    accesses += trial.prediction ? trial.prediction->accesses : accesses_max;
+  return static_cast<uint32_t>(std::min(accesses_max * seeds_min / accesses, seeds_max));
+}
 
 PageSources page_sources_of(const Settings& settings) {
   return {.trace = settings.value_or(setting::trace, ""),
@@ -75,6 +106,7 @@ class Session {
                     [](const Task& task) { return task.round == repeats_of(task.settings()); });
       std::ranges::reverse(round);
     }
+    std::ranges::stable_sort(simulated_, {}, &Task::point);  // Nothing drifts there.
     // On a host that is always busy, running again helps nothing, so it may add only a quarter.
     rerun_budget_ = std::max<size_t>(4, native_.size() / 4);
     progress_.emplace(native_.size() + simulated_.size());
@@ -89,10 +121,23 @@ class Session {
     rerun_budget_ = 0;  // Other runs on the segment are the purpose, not a disturbance.
     while (const std::optional<Task> task = next(native_)) {
       attempt(*task, [&] {
-        record(*task,
-               attach_trial(daemon, task->settings(), task->input_fd, task->round, interrupt_fd));
+        Trial trial =
+            attach_trial(daemon, task->settings(), task->input_fd, task->round, interrupt_fd);
+        if (suspended == 0 || interrupted != 0) return record(*task, std::move(trial));
+        native_.push_front(*task);
       });
+      if (suspended != 0) suspend();
       progress_->draw();
+    }
+  }
+
+  // In the order of their rounds and up to the first failure, whatever the number of lanes.
+  void hand_over_trials() {
+    for (auto& [point, trials] : done_) {
+      for (auto& [round, trial] : trials) {
+        if (!point->trials.emplace_back(std::move(trial)).violations.empty()) break;
+      }
+      trials.clear();
     }
   }
 
@@ -113,8 +158,11 @@ class Session {
     while (!queue.empty() && interrupted == 0) {
       const Task task = queue.front();
       queue.pop_front();
-      const std::vector<Trial>& trials = task.point->trials;
-      if (trials.empty() || trials.back().violations.empty()) return task;
+      const std::map<uint32_t, Trial>& trials = done_[task.point];
+      const auto failed = [&](const auto& entry) {
+        return entry.first < task.round && !entry.second.violations.empty();
+      };
+      if (std::ranges::none_of(trials, failed)) return task;
       progress_->advance();
     }
     return {};
@@ -142,16 +190,18 @@ class Session {
       ++task.point->reruns;
       return native_.push_front(task);
     }
-    task.point->trials.push_back(std::move(trial));
+    std::map<uint32_t, Trial>& trials = done_[task.point];
+    trials[task.round] = std::move(trial);
     progress_->advance();
+    if (!chooses_its_seeds(task.settings()) || trials.size() != seeds_min) return;
+    for (task.round = seeds_afforded(trials); task.round-- > seeds_min;) {
+      simulated_.push_front(task);
+      progress_->extend();
+    }
   }
 
-  // A point's trials never overlap, so they are recorded in order whatever the number of lanes.
-  void fill(Lane& lane, const std::list<Lane>& lanes, std::deque<Task>& queue) {
-    const auto is_running = [&](const Lane& other) {
-      return other.task && other.task->point == queue.front().point;
-    };
-    while (!lane.task && !queue.empty() && std::ranges::none_of(lanes, is_running)) {
+  void fill(Lane& lane, std::deque<Task>& queue) {
+    while (!lane.task) {
       const std::optional<Task> task = next(queue);
       if (!task) return;
       const bool started = attempt(*task, [&] {
@@ -175,14 +225,31 @@ class Session {
     lane.task.reset();
   }
 
+  // A native trial with a gap in it would be wrong, so it starts again. Virtual time can wait.
+  static void suspend_lanes(std::list<Lane>& lanes, std::deque<Task>& queue) {
+    for (Lane& lane : lanes) {
+      if (lane.task && lane.task->settings().engine() == Engine::native) {
+        lane.worker.reset();
+        queue.push_front(*lane.task);
+        lane.task.reset();
+      }
+      if (lane.worker) lane.worker->signal(SIGSTOP);
+    }
+    suspend();
+    for (const Lane& lane : lanes) {
+      if (lane.worker) lane.worker->signal(SIGCONT);
+    }
+  }
+
   void drain(std::deque<Task>& queue, size_t lane_count) {
     constexpr int tick_ms = 500;
     std::list<Lane> lanes(lane_count);
     while (interrupted == 0) {
+      if (suspended != 0) suspend_lanes(lanes, queue);
       std::vector<pollfd> watched;
       std::vector<Lane*> busy;
       for (Lane& lane : lanes) {
-        fill(lane, lanes, queue);
+        fill(lane, queue);
         if (!lane.task) continue;
         watched.push_back({lane.worker->fd(), POLLIN});
         busy.push_back(&lane);
@@ -198,6 +265,7 @@ class Session {
   }
 
   std::map<PageSources, PageInputFile> inputs_;
+  std::map<Measured*, std::map<uint32_t, Trial>> done_;  // By round.
   std::deque<Task> native_;
   std::deque<Task> simulated_;
   size_t rerun_budget_;
@@ -214,6 +282,8 @@ bool measure(std::vector<Measured>& points, Channel* daemon) {
   } else {
     session.run_private();
   }
+  session.hand_over_trials();
+  if (std::signal(SIGTSTP, SIG_DFL) == SIG_IGN) std::signal(SIGTSTP, SIG_IGN);
   return interrupted == 0;
 }
 

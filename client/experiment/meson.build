@@ -1,6 +1,7 @@
 cli_sources = files(
   'assemble.cpp',
   'baseline.cpp',
+  'centre.cpp',
   'grouping.cpp',
   'joining.cpp',
   'measure.cpp',
@@ -10,6 +11,7 @@ cli_sources = files(
   'result.cpp',
   'result_json.cpp',
   'saved.cpp',
+  'settling.cpp',
   'statistics.cpp',
   'verdicts.cpp',
   'worker.cpp',

@@ -14,6 +14,7 @@ class Progress {
   ~Progress();  // Wipes the bar.
 
   void advance(size_t trials = 1) { done_ += trials, advanced_at_ = Clock::now(); }
+  void extend() { ++total_; }
   void draw();  // At most five times a second.
 
  private:

@@ -44,7 +44,7 @@ Quantity::Term Quantity::term_named(const std::string& name, const Result& resul
   for (const auto& [other, workload] : result.workloads) {
     if (const Metric* metric = declared_in(workload, name)) return {Kind::metric, *metric};
   }
-  return {Kind::metric, {name}};
+  return {Kind::metric, {name}, nullptr, !point.metrics.contains(name)};
 }
 
 Quantity::Quantity(std::string_view name, const Result& result, const Point& point)
@@ -102,10 +102,42 @@ std::optional<double> Quantity::of(const Readings& readings, std::optional<doubl
   return bottom == 0 ? std::nullopt : std::optional(*top / bottom);
 }
 
-std::vector<std::string> Quantity::names_in(const Point& point) {
+std::vector<double> Quantity::samples_of(const Point& point) const {
+  std::vector<double> samples;
+  for (const TrialReadings& trial : point.trials) {
+    if (const std::optional<double> value = of(trial)) samples.push_back(*value);
+  }
+  return samples;
+}
+
+std::optional<Estimate> Quantity::estimate(const Point& point) const {
+  const std::optional<double> value = of(point);
+  if (!value) return {};
+  if (is_throughput() && point.throughput && point.throughput->low) return point.throughput;
+  const std::vector<double> samples = samples_of(point);
+  if (samples.size() < 2) return Estimate{*value};
+  const Estimate found = estimate_of(samples, point.engine);
+  // Trials that fall into one bucket of a histogram agree more closely than they know.
+  const double blur = top_.metric.unit == Unit::nanoseconds && !top_.metric.is_total
+                          ? Percentiles::error * *value
+                          : 0;
+  return Estimate{*value, std::min(found.low.value_or(*value), *value - blur),
+                  std::max(found.high.value_or(*value), *value + blur)};
+}
+
+Quantity Quantity::comparable_in(const Result& result, const Point& point) const {
+  if (!point.chose_its_length || !top_.metric.is_total || bottom_) return *this;
+  return {name_ + "/s", result, point};
+}
+
+std::vector<std::string> Quantity::names_in(const Result& result) {
   std::vector<std::string> names = names_of(Latency::levels());
   names.insert(names.end(), {"throughput", "fairness", "cpu"});
-  for (const auto& [name, value] : point.metrics) names.push_back(name);
+  for (const auto& [workload, info] : result.workloads) {
+    for (const Metric& metric : info.metrics) {
+      if (std::ranges::count(names, metric.name) == 0) names.push_back(metric.name);
+    }
+  }
   return names;
 }
 

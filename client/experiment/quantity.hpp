@@ -20,8 +20,15 @@ class Quantity {
 
   std::optional<double> of(const Point& point) const;
   std::optional<double> of(const TrialReadings& trial) const;
+  std::vector<double> samples_of(const Point& point) const;
+  std::optional<Estimate> estimate(const Point& point) const;  // With its interval, if it has one.
 
-  static std::vector<std::string> names_in(const Point& point);
+  // Whether it names nothing that the result's workloads declare.
+  bool is_unknown() const { return top_.is_unknown || (bottom_ && bottom_->is_unknown); }
+  // The same, or its rate if it is a total and the point's window is no fixed length.
+  Quantity comparable_in(const Result& result, const Point& point) const;
+
+  static std::vector<std::string> names_in(const Result& result);
 
  private:
   struct Term {
@@ -30,6 +37,7 @@ class Quantity {
     Kind kind;
     Metric metric;
     std::optional<double> Latency::*level = nullptr;
+    bool is_unknown = false;
   };
 
   static Term term_named(const std::string& name, const Result& result, const Point& point);

@@ -2,6 +2,15 @@
 
 namespace shmlab {
 
+double centre_of(std::vector<double> samples, Engine engine) {
+  return engine == Engine::model ? mean(samples) : median(std::move(samples));
+}
+
+Estimate estimate_of(std::vector<double> samples, Engine engine) {
+  return engine == Engine::model ? estimate_of_mean(samples)
+                                 : estimate_of_median(std::move(samples));
+}
+
 WorkloadInfo WorkloadInfo::of(const WorkloadSpec& workload) {
   return {std::string(workload.operation), workload.columns, {}};
 }
@@ -15,7 +24,7 @@ void WorkloadInfo::declare(const std::vector<Metric>& more) {
 double Point::seconds() const {
   std::vector<double> lengths;
   for (const TrialReadings& trial : trials) lengths.push_back(trial.seconds);
-  return median(lengths);
+  return centre_of(lengths, engine);
 }
 
 std::optional<double> Point::number(const Setting& setting) const {

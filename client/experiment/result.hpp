@@ -7,6 +7,10 @@
 
 namespace shmlab {
 
+// A host's hiccups call for medians and ranks. The model has none, and only means add up.
+double centre_of(std::vector<double> samples, Engine engine);
+Estimate estimate_of(std::vector<double> samples, Engine engine);
+
 struct HostInfo {
   std::string cpu;
   uint64_t cpus = 0;
@@ -62,21 +66,23 @@ struct Latency {
   std::optional<double> p99;
   std::optional<double> p999;
   std::optional<double> max;
+  std::optional<double> mean;
 
   struct Level {
     const char* name;
     std::optional<double> Latency::*time;
-    double Percentiles::*source;
+    std::optional<double> Percentiles::*source;
   };
-  static constexpr std::array<Level, 4> levels() {
+  static constexpr std::array<Level, 5> levels() {
     return {{{"p50", &Latency::p50, &Percentiles::p50},
              {"p99", &Latency::p99, &Percentiles::p99},
              {"p999", &Latency::p999, &Percentiles::p999},
-             {"max", &Latency::max, &Percentiles::max}}};
+             {"max", &Latency::max, &Percentiles::max},
+             {"mean", &Latency::mean, &Percentiles::mean}}};
   }
 };
 
-// What a point and each of its trials have in common. A point has the medians.
+// What a point and each of its trials have in common. A point has their centre.
 struct Readings {
   Latency latency_ns;
   std::optional<double> fairness;
@@ -96,9 +102,15 @@ struct Judgement {
   enum class Outcome : uint8_t { same, faster, slower };
   static constexpr std::array outcome_names = {"same", "faster", "slower"};
 
+  // Why the verdict is "same".
+  enum class Reason : uint8_t { no_difference, too_noisy, unresolved };
+  static constexpr std::array reason_names = {"no difference", "too noisy",
+                                              "finer than the model resolves"};
+
   std::string metric;
   std::optional<Estimate> ratio = {};  // None to or of zero.
   Outcome verdict = Outcome::same;
+  std::optional<Reason> reason = {};
 
   const char* verdict_name() const { return outcome_names.at(static_cast<size_t>(verdict)); }
 };
@@ -115,6 +127,17 @@ struct Change : Judgement {
 // A setting's value in the baseline, or none where the baseline lacks it.
 using GroupedAs = std::map<std::string, std::optional<Scalar>>;
 
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+// Why a prediction is not to be judged.
+struct Unsettled {
+  std::string cause;
+  std::string duration_needed;  // A value for the setting.
+};
+
 struct Point : Readings {
   std::string workload;
   Engine engine = Engine::native;
@@ -122,6 +145,8 @@ struct Point : Readings {
   std::optional<Estimate> throughput;
   std::vector<LockUse> locks;
   Figures waits_ns;
+  std::optional<std::vector<TimeShare>> client_time;  // Largest first.
+  std::map<std::string, Interval> intervals;          // By the name that --rank takes.
   Violations violations;
   std::vector<std::string> warnings;
   std::vector<TrialReadings> trials;
@@ -136,6 +161,9 @@ struct Point : Readings {
   std::vector<std::string> wrong_strategies;
 
   std::optional<Explanation> prediction;
+  std::optional<Unsettled> unsettled;
+  bool chose_its_length = false;  // So its totals mean nothing beside another point's.
+  std::optional<Placement> placement;
   std::optional<CheckReport> check;
   std::optional<uint64_t> host;
   std::optional<uint64_t> run;
@@ -145,7 +173,7 @@ struct Point : Readings {
 
   bool failed() const { return !violations.empty(); }
   bool is_known_wrong() const { return wrong || !wrong_strategies.empty(); }
-  double seconds() const;  // The median of its trials' lengths, or 0.
+  double seconds() const;  // The centre of its trials' lengths, or 0.
   std::optional<double> number(const Setting& setting) const;
   std::string text(const Setting& setting) const;  // "-" if it has none.
 };
@@ -164,6 +192,7 @@ struct Result {
     std::string file;
     uint64_t compared = 0;
     uint64_t regressions = 0;
+    uint64_t vanished = 0;  // Its points that this result lacks.
   };
 
   HostInfo host;
@@ -175,7 +204,7 @@ struct Result {
   std::vector<ExperimentInfo> experiments;
   std::map<std::string, WorkloadInfo> workloads;
   std::vector<Point> points;
-  std::vector<Verdict> verdicts;
+  std::optional<std::vector<Verdict>> verdicts;
   std::vector<std::string> warnings;
   std::optional<Baseline> baseline;
 

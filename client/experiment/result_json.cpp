@@ -87,10 +87,25 @@ static void transfer(Node& node, Judgement::Outcome& outcome) {
   node.one_of(outcome, Judgement::outcome_names);
 }
 
+static void transfer(Node& node, Judgement::Reason& reason) {
+  node.one_of(reason, Judgement::reason_names);
+}
+
+static void transfer(Node& node, Interval& interval) {
+  node.field("low", interval.low);
+  node.field("high", interval.high);
+}
+
+static void transfer(Node& node, Unsettled& unsettled) {
+  node.field("cause", unsettled.cause);
+  node.field("duration_needed", unsettled.duration_needed);
+}
+
 static void transfer(Node& node, Judgement& judgement) {
   node.field("metric", judgement.metric);
   transfer_estimate(node, "ratio", judgement.ratio);
   node.field("verdict", judgement.verdict);
+  node.sparse("reason", judgement.reason);
 }
 
 static void transfer(Node& node, Verdict& verdict) {
@@ -113,6 +128,8 @@ static void transfer(Node& node, Point& point) {
   transfer(node, static_cast<Readings&>(point));
   node.field("locks", point.locks);
   node.field("waits_ns", point.waits_ns);
+  node.sparse("client_time", point.client_time);
+  node.sparse("intervals", point.intervals);
   node.field("violations", point.violations);
   node.field("warnings", point.warnings);
   node.field("trials", point.trials);
@@ -125,6 +142,9 @@ static void transfer(Node& node, Point& point) {
   node.sparse("grouped_as", point.grouped_as);
   node.sparse("wrong_strategies", point.wrong_strategies);
   node.sparse("prediction", point.prediction);
+  node.sparse("unsettled", point.unsettled);
+  node.sparse("chose_its_length", point.chose_its_length);
+  node.sparse("placement", point.placement);
   node.sparse("check", point.check);
   node.sparse("host", point.host);
   node.sparse("run", point.run);
@@ -143,6 +163,7 @@ static void transfer(Node& node, Result::Baseline& baseline) {
   node.field("file", baseline.file);
   node.field("compared", baseline.compared);
   node.field("regressions", baseline.regressions);
+  node.field("vanished", baseline.vanished);
 }
 
 void transfer(Node& node, Result& result) {

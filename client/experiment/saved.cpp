@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "client/experiment/grouping.hpp"
 #include "client/harness/run.hpp"
 #include "config/base/limits.hpp"
 #include "config/base/text.hpp"
@@ -59,15 +60,44 @@ class Objects {
   std::istringstream stream_;
 };
 
+constexpr double released_resolution = 1.3;  // As the docs of 0.1.0 gave it.
+
 // Results of 0.1.0 carry no declarations, so this build's stand in for them.
 WorkloadInfo declarations_of(const std::string& name) {
   const WorkloadSpec* workload = lookup_workload(name);
   if (workload == nullptr) return {"operation", WorkloadSpec{}.columns, {}};
   WorkloadInfo info = WorkloadInfo::of(*workload);
-  const Settings settings = resolve(*workload, {});
-  const Segment segment(settings, 0);
-  info.metrics = Run(segment, settings, 0, segment.procs().first_backend, {}).metrics();
+  info.metrics = Run::metrics_of(resolve(*workload, {}));
   return info;
+}
+
+// Results of 0.1.0 have only the waits of all processes together.
+void derive_client_time(Point& point) {
+  const double clients = point.number(setting::clients).value_or(1);
+  const double whole = point.seconds() * second * clients;
+  if (point.client_time || whole == 0 ||
+      (point.processes && static_cast<double>(*point.processes) != clients))
+    return;
+  std::vector<TimeShare>& shares = point.client_time.emplace();
+  for (const LockUse& lock : point.locks) {
+    shares.push_back(
+        {lock.name, TimeShare::Kind::lock, (lock.wait_ns - lock.spinlock_wait_ns) / whole});
+    shares.push_back({lock.name, TimeShare::Kind::inner_spinlock, lock.spinlock_wait_ns / whole});
+  }
+  for (const auto& [name, time] : point.waits_ns)
+    shares.push_back({name, TimeShare::Kind::event, time / whole});
+  std::erase_if(shares, [](const TimeShare& each) { return each.share <= 0; });
+  std::ranges::stable_sort(shares, std::greater{}, &TimeShare::share);
+}
+
+void check_verdicts(const std::vector<Verdict>& verdicts, const std::vector<Point>& points) {
+  for (size_t index = 0; index < verdicts.size(); ++index) {
+    const Verdict& verdict = verdicts[index];
+    if (std::max(verdict.point, verdict.baseline) >= points.size() ||
+        group_of(points[verdict.point]) != group_of(points[verdict.baseline])) {
+      throw UserError("verdicts[{}] does not name two points of one group", index);
+    }
+  }
 }
 
 void check_and_complete(Result& result) {
@@ -83,8 +113,12 @@ void check_and_complete(Result& result) {
     }
     if (!result.workloads.contains(point.workload))
       result.workloads[point.workload] = declarations_of(point.workload);
+    derive_client_time(point);
+    if (point.prediction && !point.prediction->resolution)
+      point.prediction->resolution = released_resolution;
     point.change.reset();
   }
+  if (result.verdicts) check_verdicts(*result.verdicts, result.points);
   if (result.shard && (result.shard->count == 0 || result.shard->count > points_max)) {
     throw UserError("shard.count must be from 1 to {}", points_max);
   }

@@ -14,15 +14,11 @@ double t_975(size_t degrees) {
   return boost::math::quantile(student, 0.975);
 }
 
-double mean_of(const std::vector<double>& samples) {
-  return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
-}
-
 double standard_error(const std::vector<double>& samples) {
-  const double mean = mean_of(samples);
+  const double centre = mean(samples);
   const auto count = static_cast<double>(samples.size());
   double squares = 0;
-  for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+  for (const double sample : samples) squares += (sample - centre) * (sample - centre);
   return std::sqrt(squares / (count - 1) / count);
 }
 
@@ -38,7 +34,21 @@ size_t spare_ranks(size_t count) {
   return below - 1;
 }
 
+Estimate with_margin(double centre, const std::vector<double>& samples) {
+  if (samples.size() < 2) return {centre};
+  const double margin = margin_of_mean(samples);
+  return {centre, std::max(centre - margin, 0.0), centre + margin};
+}
+
 }  // namespace
+
+// Equal samples give that very value, which a plain sum would not.
+double mean(const std::vector<double>& samples) {
+  if (samples.empty()) return 0;
+  double excess = 0;
+  for (const double sample : samples) excess += sample - samples.front();
+  return samples.front() + excess / static_cast<double>(samples.size());
+}
 
 double median(std::vector<double> samples) {
   if (samples.empty()) return 0;
@@ -52,22 +62,24 @@ double jain_index(const std::vector<double>& shares) {
   return squares == 0 ? 1 : std::min(1.0, sum * sum / squares / static_cast<double>(shares.size()));
 }
 
-Estimate estimate_from_trials(std::vector<double> samples) {
+Estimate estimate_of_median(std::vector<double> samples) {
   constexpr size_t ranked_min = 6;  // Fewer samples miss the median too often even end to end.
   constexpr size_t ranked_max = 1000;
   std::ranges::sort(samples);
   const size_t count = samples.size();
   if (count < ranked_min || count > ranked_max) {
-    return estimate_from_batches(median(samples), samples);
+    return with_margin(median(samples), samples);
   }
   const size_t cut = spare_ranks(count);
   return {median(samples), samples[cut], samples[count - 1 - cut]};
 }
 
-Estimate estimate_from_batches(double mean, const std::vector<double>& batches) {
-  if (batches.size() < 2) return {mean};
-  const double margin = t_975(batches.size() - 1) * standard_error(batches);
-  return {mean, std::max(mean - margin, 0.0), mean + margin};
+Estimate estimate_of_mean(const std::vector<double>& samples) {
+  return with_margin(mean(samples), samples);
+}
+
+double margin_of_mean(const std::vector<double>& samples) {
+  return t_975(samples.size() - 1) * standard_error(samples);
 }
 
 // Tukey and McLaughlin's interval for a trimmed mean, on the logarithms. Trimming a fifth from each
@@ -85,7 +97,7 @@ Estimate paired_ratio(const std::vector<double>& ours, const std::vector<double>
   const auto left = static_cast<double>(kept.size());
   const double error = standard_error(logs) * std::sqrt(all * (all - 1) / (left * (left - 1)));
   const double margin = t_975(kept.size() - 1) * error;
-  const double centre = mean_of(kept);
+  const double centre = mean(kept);
   return {std::exp(centre), std::exp(centre - margin), std::exp(centre + margin)};
 }
 

@@ -12,13 +12,14 @@ struct Estimate {
   std::optional<double> high = {};
 };
 
-double median(std::vector<double> samples);  // 0 for none.
+double median(std::vector<double> samples);       // 0 for none.
+double mean(const std::vector<double>& samples);  // Likewise.
 double jain_index(const std::vector<double>& shares);
 
-// The median of independent trials.
-Estimate estimate_from_trials(std::vector<double> samples);
-// One long run's mean, with the interval from its equal batches.
-Estimate estimate_from_batches(double mean, const std::vector<double>& batches);
+// Both are for independent trials.
+Estimate estimate_of_median(std::vector<double> samples);
+Estimate estimate_of_mean(const std::vector<double>& samples);
+double margin_of_mean(const std::vector<double>& samples);  // Of two or more.
 
 // ours / theirs, where trial i of each ran side by side. All must be above zero.
 Estimate paired_ratio(const std::vector<double>& ours, const std::vector<double>& theirs);

@@ -7,14 +7,15 @@ namespace shmlab {
 
 Quantity ranking_quantity(const Result& result, const Point& point);
 
-// Whether the two points' trials ran in the same rounds.
-bool are_interleaved(const Point& point, const Point& other);
+// Why no figure of the point is to be judged, or nothing if there is no such cause.
+std::string why_unfit(const Point& point);
 
-// The quantity must have a better direction.
-Judgement judge(const Quantity& quantity, const Point& point, const Point& baseline,
-                bool interleaved);
+// Both points must have the quantity, and it must have a better direction.
+Judgement judge(const Quantity& quantity, const Point& point, const Point& baseline);
+// The same for one point at two times. The model's error is the same in both, so only noise counts.
+Judgement judge_change(const Quantity& quantity, const Point& point, const Point& old);
 
-// Sets `verdicts`. A point that failed is neither judged nor judged against.
+// Sets `verdicts`. A point that failed or is unfit is neither judged nor judged against.
 void add_verdicts(Result& result);
 
 }  // namespace shmlab

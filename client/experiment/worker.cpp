@@ -87,6 +87,8 @@ std::optional<Trial> Worker::take_result() {
   return read_json<Trial>(reply.at("trial"));
 }
 
+void Worker::signal(int number) const { kill(-pid_, number); }
+
 void Worker::require_running() const {
   if (process_status(pid_).state == 'T') throw RunError("{} was stopped by a signal", name());
 }

@@ -22,7 +22,8 @@ class Worker {
   void start(const Settings& point, uint32_t trial_number, int input_fd);
   // Call when fd() is readable. Throws if the request was refused or the process has died.
   std::optional<Trial> take_result();
-  void require_running() const;  // Throws RunError if someone has stopped it.
+  void signal(int number) const;  // To its whole process group.
+  void require_running() const;   // Throws RunError if someone has stopped it.
 
  private:
   Worker(Engine engine, std::pair<Descriptor, Descriptor> sockets);

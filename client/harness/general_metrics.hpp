@@ -5,8 +5,13 @@
 
 namespace shmlab {
 
-inline const Metric ops_metric = {"ops", Better::more};
-inline const Metric cpu_metric = {"cpu_seconds", Better::less, Unit::seconds, "CPU time"};
-inline const Metric switches_metric = {"context_switches", Better::less};
+inline const Metric ops_metric = {.name = "ops", .better = Better::more, .is_total = true};
+inline const Metric cpu_metric = {.name = "cpu_seconds",
+                                  .better = Better::less,
+                                  .unit = Unit::seconds,
+                                  .heading = "CPU time",
+                                  .is_total = true};
+inline const Metric switches_metric = {
+    .name = "context_switches", .better = Better::less, .is_total = true};
 
 }  // namespace shmlab

@@ -34,30 +34,53 @@ bool Pacer::next_slowly() {
   if (in_operation_ && done < ops_end_ && client_.running()) cpu::compute(pace_.think);
   in_operation_ = done < ops_end_ && client_.running() && (pace_.gap_ns == 0 || wait_until_due());
   if (!in_operation_) {
+    if (pace_.gap_ns != 0 && done < ops_end_) record_backlog();
     countdown_ = 1;
     return false;
   }
 
   const bool sampled = pace_.gap_ns != 0 || done >= next_sampled_op_;
   countdown_ = sampled ? 1 : std::min(next_sampled_op_, ops_end_) - done;
+  sample_began_in_ = std::min(client_.phase().peek(), Phase::measuring);
+  sample_counts_ = true;
   if (sampled && pace_.gap_ns == 0) sample_began_ = cpu::exact_now() + cpu::clock_cost();
   return true;
 }
 
 // Latency counts from when the operation was due, so that a stall also delays those behind it.
 bool Pacer::wait_until_due() {
-  const auto turn = static_cast<double>(ops_.get() * pace_.client_count + client_index_);
-  sample_began_ = pace_.started_at->get() + static_cast<Nanoseconds>((turn + 0.5) * pace_.gap_ns);
+  sample_began_ = due_at(ops_.get());
   if (client_.sleep_until(sample_began_)) return true;
   sample_began_ = not_sampling;
   return false;
 }
 
+Nanoseconds Pacer::due_at(uint64_t op) const {
+  const auto turn = static_cast<double>(op * pace_.client_count + client_index_);
+  return pace_.started_at->get() + static_cast<Nanoseconds>((turn + 0.5) * pace_.gap_ns);
+}
+
+// Operations that were due before the end, and never began, have waited longest of all.
+void Pacer::record_backlog() {
+  constexpr uint64_t samples_max = 10'000;
+  const Nanoseconds overdue = pace_.stopped_at->get() - due_at(ops_.get());
+  if (overdue <= 0) return;
+  const auto behind =
+      static_cast<uint64_t>(static_cast<double>(overdue) / pace_.gap_ns / pace_.client_count) + 1;
+  const uint64_t count = std::min(behind, ops_end_ - ops_.get());
+  const uint64_t stride = (count + samples_max - 1) / samples_max;
+  const Nanoseconds now = cpu::now();
+  for (uint64_t op = 0; op < count; op += stride) {
+    client_.record_wait(pace_.latency, now - due_at(ops_.get() + op), Phase::measuring, stride);
+  }
+}
+
 void Pacer::end_sample() {
   const Nanoseconds now = cpu::exact_now();
-  client_.record(pace_.latency, now - sample_began_, sample_weight_);
+  if (sample_counts_)
+    client_.record_wait(pace_.latency, now - sample_began_, sample_began_in_, sample_weight_);
   sample_began_ = not_sampling;
-  if (pace_.gap_ns != 0) return;
+  if (pace_.gap_ns != 0 || pace_.times_every_operation) return;
 
   const double op_ns =
       static_cast<double>(now - last_sample_ended_) / static_cast<double>(sample_weight_);

@@ -16,7 +16,9 @@ struct Pace {
   double gap_ns;       // Between the operations of all clients together; 0 when flat out.
   uint32_t client_count;
   HistogramId latency;
+  bool times_every_operation;  // Where the clock costs nothing.
   const cpu::Observed<Nanoseconds>* started_at;
+  const cpu::Observed<Nanoseconds>* stopped_at;
 
   // For a workload that spends `think` itself, inside its operations.
   Pace without_think() const {
@@ -42,10 +44,15 @@ class Pacer {
     return true;
   }
 
+  // The operation in hand has given up, so its time is no latency.
+  void leave_untimed() { sample_counts_ = false; }
+
  private:
   bool next_slowly();
   void end_sample();
   bool wait_until_due();
+  Nanoseconds due_at(uint64_t op) const;
+  void record_backlog();
   uint64_t draw_sample_gap();
 
   static constexpr Nanoseconds not_sampling = -1;
@@ -64,6 +71,8 @@ class Pacer {
   uint64_t next_sampled_op_ = 0;
   uint64_t sample_weight_ = 1;
   Nanoseconds sample_began_ = not_sampling;
+  Phase sample_began_in_ = Phase::starting;
+  bool sample_counts_ = true;
   Nanoseconds last_sample_ended_ = 0;
   double op_ns_typical_ = 0;
 };

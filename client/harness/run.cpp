@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/harness/general_metrics.hpp"
+#include "client/harness/input_settings.hpp"
 #include "config/base/errors.hpp"
 #include "config/settings/command_settings.hpp"
 #include "shm/stats/activity.hpp"
@@ -24,16 +25,20 @@ Run::Run(const Segment& segment, Settings settings, uintptr_t base, ProcNumber f
       catalog_(segment.catalog()),
       layout_(base, segment.settings(), catalog_),
       phase_(layout_.one<cpu::Atomic<Phase>>("RunPhase")),
-      started_at_(layout_.one<cpu::Observed<Nanoseconds>>("RunStartedAt")),
+      moments_(layout_.one<Moments>("RunMoments")),
       pace_{.ops_limit = settings_.value_or(setting::ops, UINT64_MAX),
             .think = settings_.value_or(setting::think, 0),
             .gap_ns = settings_.has(setting::rate) ? second / settings_[setting::rate] : 0,
             .client_count = settings_[setting::clients],
             .latency = catalog_.histogram({"latency_ns"}, {}),
-            .started_at = started_at_},
+            .times_every_operation = settings_.engine() == Engine::model,
+            .started_at = &moments_->started_at,
+            .stopped_at = &moments_->stopped_at},
       ops_metric_(catalog_.derived(ops_metric)),
       cpu_metric_(catalog_.derived(cpu_metric)),
       switches_metric_(catalog_.derived(switches_metric)) {
+  if (settings_.value_or(setting::stalls, 0) > 0)
+    stall_count_ = catalog_.counter({.name = "stalls", .shows_progress = false});
   assign_slots(first_slot);
   workload_ = settings_.workload().make({settings_, segment_, layout_, input_, pace_, slots_});
   const size_t each = settings_.engine() == Engine::checker ? 0 : catalog_.histogram_count();
@@ -47,6 +52,12 @@ Run::Run(const Segment& segment, Settings settings, uintptr_t base, ProcNumber f
 
 size_t Run::bytes_needed(const Segment& segment, const Settings& settings, const PageInput& input) {
   return Run(segment, settings, 0, segment.procs().first_backend, input).layout().bytes();
+}
+
+std::vector<Metric> Run::metrics_of(Settings settings) {
+  settings.erase(setting::trace);  // It has not been read.
+  const Segment segment(settings, 0);
+  return Run(segment, settings, 0, segment.procs().first_backend, {}).metrics();
 }
 
 void Run::assign_slots(ProcNumber first_slot) {
@@ -116,20 +127,34 @@ bool Run::execute(const Process& process, Host& host, uint64_t seed) const {
     client.report_violation(Violation::could_not_run, error.what());
     outcome = ProcState::failed;
   }
-  client.stats().finished_at.set(cpu::now());
+  if (client.stats().state.get() != ProcState::done) client.stats().finished_at.set(cpu::now());
   client.stats().state.set(outcome);
   return outcome == ProcState::finished;
 }
 
+bool Run::stalls_fit() const {
+  return static_cast<double>(settings_[setting::stall]) * settings_[setting::stalls] < second;
+}
+
+std::optional<Stalls> Run::stalls_of(const Process& process) const {
+  if (!stall_count_ || process.role.kind != RoleKind::client) return {};
+  const Nanoseconds length = settings_[setting::stall];
+  const double period_ns = second / settings_[setting::stalls];
+  return Stalls{length, period_ns - (stalls_fit() ? static_cast<double>(length) : 0),
+                &stats(process).counters[static_cast<size_t>(*stall_count_)]};
+}
+
 void Run::set_phase(Phase phase) const {
-  if (this->phase() == Phase::starting) started_at_->set(cpu::now());
+  if (this->phase() == Phase::starting) moments_->started_at.set(cpu::now());
+  if (phase == Phase::stopping) moments_->stopped_at.set(cpu::now());
   phase_->init(phase);
   phase_->wake(cpu::everyone);
 }
 
 Sample Run::sample(Nanoseconds time) const {
   Sample sample(catalog_, time);
-  for (const Process& process : processes_) sample.add(stats(process));
+  for (const Process& process : processes_)
+    sample.add(stats(process), process.role.kind == RoleKind::client);
   for (const Process& process : background_) sample.add(stats(process));
   return sample;
 }
@@ -137,7 +162,9 @@ Sample Run::sample(Nanoseconds time) const {
 std::optional<Nanoseconds> Run::finished_at() const {
   Nanoseconds last = 0;
   for (const Process& process : processes_) {
-    if (stats(process).state.get() != ProcState::finished) return {};
+    if (process.role.outlasts_window) continue;
+    const ProcState state = stats(process).state.get();
+    if (state != ProcState::done && state != ProcState::finished) return {};
     last = std::max(last, stats(process).finished_at.get());
   }
   return last;

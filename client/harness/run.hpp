@@ -17,6 +17,13 @@ struct Usage {
   std::optional<uint64_t> context_switches = {};
 };
 
+// The pauses of one client: `stall` and `stalls`.
+struct Stalls {
+  Nanoseconds length;
+  double mean_gap_ns;  // From the end of one to the start of the next.
+  cpu::Observed<uint64_t>* count;
+};
+
 class Run {
  public:
   // The run takes Settings::backend_count() process slots from `first_slot` on.
@@ -27,6 +34,9 @@ class Run {
 
   static size_t bytes_needed(const Segment& segment, const Settings& settings,
                              const PageInput& input);
+
+  // The metrics that a point can have, without running it.
+  static std::vector<Metric> metrics_of(Settings settings);
 
   const Settings& settings() const { return settings_; }
   const Layout& layout() const { return layout_; }
@@ -46,18 +56,19 @@ class Run {
   bool execute(const Process& process, Host& host) const { return execute(process, host, seed_); }
   bool execute(const Process& process, Host& host, uint64_t seed) const;
 
+  std::optional<Stalls> stalls_of(const Process& process) const;
+
   Phase phase() const { return phase_->peek(); }
   // Also wakes those who sleep until the phase changes.
   void set_phase(Phase phase) const;
 
   // The statistics of its processes and of the background, with open waits counted up to `time`.
   Sample sample(Nanoseconds time) const;
-  // When the last of its processes finished, if all have, and cleanly.
+  // When the last of its processes finished its work, if all have.
   std::optional<Nanoseconds> finished_at() const;
 
   // The violations are those that processes recorded.
   Trial summarise(const Sample& begin, const Sample& end, const Usage& usage) const;
-  std::vector<Metric> metrics() const;  // All that its results can have.
   // The run's own invariants. The segment's are checked when the last run has left.
   void check_at_rest(Violations& violations) const;
 
@@ -65,13 +76,23 @@ class Run {
   std::string activity(const Process& process) const;
 
  private:
+  struct Moments {
+    cpu::Observed<Nanoseconds> started_at;
+    cpu::Observed<Nanoseconds> stopped_at;
+  };
+
   void assign_slots(ProcNumber first_slot);
   template <typename T>
   std::span<T> share_of(const Array<T>& all, const Process& process) const;
   std::span<TimelineEvent> timeline(const Process& process) const;
+  std::vector<Metric> metrics() const;
   bool reports(const Catalog::Entry& entry) const;
   void add_statistics(Trial& trial, const Sample& begin, const Sample& end) const;
   std::vector<Percentiles> merged_histograms() const;
+  void add_client_time(Trial& trial, const Sample& begin, const Sample& end) const;
+  Nanoseconds longest_client_wait(Nanoseconds closed_at) const;
+  void add_warnings(Trial& trial) const;
+  bool stalls_fit() const;
 
   const Segment& segment_;
   Settings settings_;
@@ -80,11 +101,12 @@ class Run {
   Catalog catalog_;
   Layout layout_;
   cpu::Atomic<Phase>* phase_;
-  cpu::Observed<Nanoseconds>* started_at_;
+  Moments* moments_;
   Pace pace_;
   DerivedId ops_metric_;
   DerivedId cpu_metric_;
   DerivedId switches_metric_;
+  std::optional<CounterId> stall_count_;
   std::vector<Process> slots_;
   std::vector<Process> processes_;
   std::vector<Process> background_;

@@ -18,6 +18,7 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Usage& usage)
   }
   trial.declared = metrics();
   add_statistics(trial, begin, end);
+  add_client_time(trial, begin, end);
 
   const Summary summary = {trial, catalog_, merged_histograms(), usage.cpu_time};
   summary.set(ops_metric_, static_cast<double>(trial.ops));
@@ -25,8 +26,11 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Usage& usage)
   if (usage.context_switches)
     summary.set(switches_metric_, static_cast<double>(*usage.context_switches));
   trial.latency_ns = summary[pace_.latency];
+  // The longest operation may not have been sampled, but its wait was timed.
+  if (std::optional<double>& max = trial.latency_ns.max)
+    max = std::max(*max, static_cast<double>(longest_client_wait(end.time)));
   for (const auto& [histogram, statistic, metric] : catalog_.readings()) {
-    if (summary[histogram].samples > 0) summary.set(metric, summary[histogram].*statistic.value);
+    if (const auto value = summary[histogram].*statistic.value) summary.set(metric, *value);
   }
   if (settings_.has(setting::timeline)) {
     std::vector<ProcessTimeline> timelines;
@@ -44,6 +48,7 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Usage& usage)
     }
   }
   workload_->summarise(summary);
+  add_warnings(trial);
   return trial;
 }
 
@@ -80,6 +85,54 @@ void Run::add_statistics(Trial& trial, const Sample& begin, const Sample& end) c
     if (entry.kind == Catalog::Event::Kind::wait) trial.waits_ns[entry.name] = use.wait_ns;
   }
   std::ranges::stable_sort(trial.locks, std::greater{}, &LockUse::wait_ns);
+}
+
+void Run::add_client_time(Trial& trial, const Sample& begin, const Sample& end) const {
+  double waited = 0;
+  const auto add = [&](const std::string& name, TimeShare::Kind kind, double time) {
+    if (time > 0) trial.client_time.push_back({name, kind, time});
+    waited += time;
+  };
+  for (size_t id = 0; id < end.client_events.size(); ++id) {
+    const auto& [name, kind] = catalog_.events()[id];
+    const LockUse use = end.client_events[id].since(begin.client_events[id], name);
+    const bool is_lock = kind == Catalog::Event::Kind::lock;
+    add(name, is_lock ? TimeShare::Kind::lock : TimeShare::Kind::event,
+        use.wait_ns - use.spinlock_wait_ns);
+    add(name, TimeShare::Kind::inner_spinlock, use.spinlock_wait_ns);
+  }
+  // Counters take a moment to read, in which a client that is always waiting gets ahead of the
+  // clock.
+  const double whole = std::max(trial.seconds * second * pace_.client_count, waited);
+  for (TimeShare& each : trial.client_time) each.share /= whole;
+}
+
+Nanoseconds Run::longest_client_wait(Nanoseconds closed_at) const {
+  Nanoseconds longest = 0;
+  for (const Process& process : processes_) {
+    if (process.role.kind != RoleKind::client) continue;
+    longest = std::max(longest, stats(process).longest_wait.get());
+    const Nanoseconds since = stats(process).waiting_since.get();  // If it had to be killed.
+    if (since != ProcStats::not_waiting) longest = std::max(longest, closed_at - since);
+  }
+  return longest;
+}
+
+void Run::add_warnings(Trial& trial) const {
+  if (stall_count_ && !stalls_fit()) {
+    trial.warnings.push_back(
+        fmt::format("{} stalls of {} do not fit in a second, so there were fewer: that many for "
+                    "each second between them",
+                    settings_.text(setting::stalls), settings_.text(setting::stall)));
+  }
+  // At a low rate, a client may simply have had nothing to do.
+  const auto starved = std::ranges::count(trial.client_ops, 0);
+  const bool all_were_due = pace_.gap_ns * pace_.client_count < trial.seconds * second;
+  if (starved > 0 && trial.ops > 0 && all_were_due && trial.violations.empty()) {
+    trial.warnings.emplace_back(
+        "some clients completed no operation in the measured time, so their latency is a lower "
+        "bound");
+  }
 }
 
 std::vector<Percentiles> Run::merged_histograms() const {

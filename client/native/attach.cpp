@@ -11,6 +11,7 @@
 #include "client/native/daemon_link.hpp"
 #include "client/native/launcher.hpp"
 #include "client/native/shared_block.hpp"
+#include "client/native/socket_address.hpp"
 
 namespace shmlab {
 namespace {
@@ -109,7 +110,8 @@ Trial attach_trial(Channel& daemon, const Settings& point, int input_fd, uint32_
   cpu::native::register_for_heavy_fences();
 
   Children children;
-  children.launch(Launcher(segment, run, input.bytes(), trial_number), run, daemon);
+  children.launch(Launcher(segment, run, input.bytes(), trial_number, peer_of(daemon.fd()).pid),
+                  run, daemon);
   return await_result(daemon, children, interrupt_fd);
 }
 

@@ -18,37 +18,47 @@ namespace {
 
 class NativeHost : public Host {
  public:
-  NativeHost(const Settings& settings, const Process& process, uint64_t seed)
-      : stall_(settings.value_or(setting::stall, 0)),
-        stalls_(process.role.kind == RoleKind::client ? settings.value_or(setting::stalls, 0) : 0),
-        seed_(seed) {}
+  NativeHost(std::optional<Stalls> stalls, uint64_t seed, pid_t supervisor)
+      : stalls_(stalls), seed_(seed), supervisor_(supervisor) {}
 
   void wait_for_start(Client& client) override {
     while (client.phase().load() == Phase::starting) client.phase().wait(Phase::starting);
-    if (stalls_ > 0) start_stalls(stall_, stalls_, seed_ + client.number());
+    if (stalls_) start_stalls(*stalls_, client.phase(), seed_ + client.number());
   }
 
   void window_opened() override { switches_at_opening_ = context_switches(); }
 
-  void record_usage(ProcStats& stats) const {
-    if (stalls_ > 0) stop_stalls();
-    if (switches_at_opening_)
-      stats.context_switches.set(context_switches() - *switches_at_opening_);
+  // The supervisor looks at its runs whenever it gets this signal, as it does when a process exits.
+  void wait_for_end(Client& client) override {
+    end_work(client.stats());
+    if (!client.running()) return;
+    kill(supervisor_, SIGCHLD);
+    client.sleep_until(cpu::forever);
+  }
+
+  void record_usage(ProcStats& stats) {
+    end_work(stats);
     timespec used = {};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     stats.final_cpu_ns.set(used.tv_sec * second + used.tv_nsec);
   }
 
  private:
+  void end_work(ProcStats& stats) {
+    if (stalls_) stop_stalls();
+    if (const auto before = std::exchange(switches_at_opening_, std::nullopt))
+      stats.context_switches.set(context_switches() - *before);
+  }
+
   static uint64_t context_switches() {
     rusage usage = {};
     getrusage(RUSAGE_SELF, &usage);
     return static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
   }
 
-  Nanoseconds stall_;
-  double stalls_;
+  std::optional<Stalls> stalls_;
   uint64_t seed_;
+  pid_t supervisor_;
   std::optional<uint64_t> switches_at_opening_;
 };
 
@@ -76,10 +86,11 @@ void leave_parent_behind(pid_t parent) {
 }  // namespace
 
 Launcher::Launcher(const Segment& segment, const Run& run, std::span<const std::byte> input,
-                   uint32_t trial_number)
+                   uint32_t trial_number, pid_t supervisor)
     : segment_(segment),
       run_(run),
       input_(input),
+      supervisor_(supervisor),
       seed_(Random(run.settings().point_seed(), trial_number).next()),
       niceness_(niceness_for(run.processes().size())) {
   const Pin pin = run.settings()[setting::pin];
@@ -118,7 +129,7 @@ int Launcher::live(const Process& process) const {
   if (niceness_ == 0 && !in_background) prefault(input_.data(), input_.size());
   if (in_background) run_.stats(process).state.set(ProcState::ready);
 
-  NativeHost host(run_.settings(), process, seed_);
+  NativeHost host(run_.stalls_of(process), seed_, supervisor_);
   const bool clean = run_.execute(process, host, seed_);
   host.record_usage(run_.stats(process));
   return clean ? 0 : 1;

@@ -10,7 +10,7 @@ namespace shmlab {
 class Launcher {
  public:
   Launcher(const Segment& segment, const Run& run, std::span<const std::byte> input,
-           uint32_t trial_number);
+           uint32_t trial_number, pid_t supervisor);
 
   // The child dies with this process. Throws RunError if it cannot fork.
   pid_t launch(const Process& process) const;
@@ -21,6 +21,7 @@ class Launcher {
   const Segment& segment_;
   const Run& run_;
   std::span<const std::byte> input_;
+  pid_t supervisor_;
   uint64_t seed_;
   std::vector<int> cpus_;  // Empty when processes are not pinned.
   int niceness_;

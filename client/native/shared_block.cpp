@@ -4,12 +4,16 @@
 #include <numa.h>
 #include <numaif.h>
 
+#include <sstream>
+
 #include "client/native/host_files.hpp"
 
 namespace shmlab {
 namespace {
 
 constexpr size_t huge_page_bytes = 2 * megabyte;
+constexpr size_t small_page_bytes = 4 * kilobyte;
+constexpr std::string_view interleave_policy = "interleave";
 constexpr int madvise_collapse = 25;  // MADV_COLLAPSE, which glibc 2.36 does not name.
 
 struct Range {
@@ -43,7 +47,7 @@ void require_memory_for(const Layout& layout) {
 void bind_memory(uintptr_t address, size_t bytes, const std::string& policy) {
   if (policy == "local") return;
   if (numa_available() < 0) throw RunError("numa is '{}', but this host has no NUMA calls", policy);
-  const bool interleave = policy == "interleave";
+  const bool interleave = policy == interleave_policy;
   const std::unique_ptr<bitmask, void (*)(bitmask*)> nodes(numa_allocate_nodemask(),
                                                            numa_bitmask_free);
   if (interleave) {
@@ -61,21 +65,26 @@ void bind_memory(uintptr_t address, size_t bytes, const std::string& policy) {
 }
 
 // Transparent huge pages need no reservation, and leave sparse regions sparse.
-bool collapse(Range range) {
+bool collapse(Range range, size_t interleaved_nodes) {
   for (uintptr_t page = range.start; page < range.end; page += huge_page_bytes) {
-    *static_cast<volatile char*>(pointer(page)) = 0;  // The kernel skips a wholly untouched range.
+    // The kernel skips a wholly untouched range, and puts the huge page beside the one that we
+    // touch.
+    const size_t seed_page = page_to_touch(page / huge_page_bytes, interleaved_nodes);
+    *static_cast<volatile char*>(pointer(page + seed_page * small_page_bytes)) = 0;
     if (madvise(pointer(page), huge_page_bytes, madvise_collapse) != 0) return false;
   }
   return true;
 }
 
-void use_huge_pages(const Layout& layout, HugePages wish) {
+void use_huge_pages(const Layout& layout, HugePages wish, size_t interleaved_nodes) {
   const auto down = [](uintptr_t address) { return address / huge_page_bytes * huge_page_bytes; };
 
   for (const Range& range : dense_ranges(layout)) {
     const bool wanted = wish == HugePages::on || (wish == HugePages::if_possible &&
                                                   range.end - range.start >= huge_page_bytes);
-    if (!wanted || collapse({down(range.start), round_up(range.end, huge_page_bytes)})) continue;
+    if (!wanted ||
+        collapse({down(range.start), round_up(range.end, huge_page_bytes)}, interleaved_nodes))
+      continue;
     if (wish == HugePages::if_possible) return;
     throw RunError("huge-pages is on, but the kernel gives no huge pages ({}); use try or off",
                    std::strerror(errno));
@@ -114,8 +123,42 @@ void SharedBlock::place(const Layout& layout, const Settings& segment_settings) 
   bind_memory(address_, bytes_, segment_settings[setting::numa]);
   const HugePages huge_pages = segment_settings[setting::huge_pages];
   if (huge_pages == HugePages::off) madvise(pointer(address_), bytes_, MADV_NOHUGEPAGE);
-  use_huge_pages(layout, huge_pages);
+  const bool interleaves = segment_settings[setting::numa] == interleave_policy;
+  use_huge_pages(layout, huge_pages, interleaves ? numa_bitmask_weight(numa_all_nodes_ptr) : 1);
   prefault(layout);
+}
+
+size_t page_to_touch(size_t huge_page, size_t interleaved_nodes) {
+  const size_t first_node = huge_page * (huge_page_bytes / small_page_bytes) % interleaved_nodes;
+  return (huge_page + interleaved_nodes - first_node) % interleaved_nodes;
+}
+
+Placement SharedBlock::placement() const {
+  const std::string totals = read_kernel_file("/proc/self/smaps_rollup");
+  Placement placement = {static_cast<uint64_t>(number_after(totals, "Pss_Shmem:") * kilobyte),
+                         static_cast<uint64_t>(number_after(totals, "ShmemPmdMapped:") * kilobyte)};
+  // On one node there is no need to walk the page tables again.
+  if (numa_available() < 0 || numa_max_node() == 0) {
+    placement.bytes_by_node["0"] = static_cast<double>(placement.bytes);
+  } else {
+    placement.bytes_by_node = bytes_by_node(read_kernel_file("/proc/self/numa_maps"), address_);
+  }
+  return placement;
+}
+
+Figures bytes_by_node(const std::string& numa_maps, uintptr_t address) {
+  Figures bytes;
+  std::istringstream lines(numa_maps);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(fmt::format("{:x} ", address))) continue;
+    std::istringstream words(line);
+    for (std::string word; words >> word;) {
+      const size_t equals = word.find('=');
+      if (word.front() == 'N' && equals != word.npos)
+        bytes[word.substr(1, equals - 1)] = std::stod(word.substr(equals + 1)) * getpagesize();
+    }
+  }
+  return bytes;
 }
 
 void prefault(const void* start, size_t bytes) {

@@ -1,12 +1,12 @@
+// Pauses this process at random moments, from a timer's signal, whatever it is doing.
 #pragma once
 
-#include "config/base/units.hpp"
+#include "client/harness/run.hpp"
 
 namespace shmlab {
 
-// From now on this process is paused for `stall` at random moments, whatever it holds, as if it
-// had been descheduled. `per_second` is the mean rate while it is not paused.
-void start_stalls(Nanoseconds stall, double per_second, uint64_t seed);
+// A pause ends early when `phase` turns to stopping, and no other follows.
+void start_stalls(const Stalls& stalls, const cpu::Atomic<Phase>& phase, uint64_t seed);
 void stop_stalls();
 
 }  // namespace shmlab

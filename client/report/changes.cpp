@@ -18,6 +18,9 @@ void add_changes(Document& document, const Comparison& comparison) {
   add_column(table, comparison, {"change", Column::text}, [&](const Row& row, const Group&) {
     return row.point->change ? judged_cell(*row.point->change, quantity) : Cell("not compared");
   });
+  add_column(table, comparison, {"95% interval"}, [](const Row& row, const Group&) {
+    return row.point->change ? interval_cell(*row.point->change) : "";
+  });
   document.table(std::move(table));
 }
 

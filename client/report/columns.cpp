@@ -1,7 +1,6 @@
 #include "client/report/columns.hpp"
 
 #include "client/report/figures.hpp"
-#include "client/report/standings.hpp"
 
 namespace shmlab {
 
@@ -26,13 +25,22 @@ CellMaker cells_of(const Quantity& quantity) {
 
 Cell judged_cell(const Judgement& judgement, const Quantity& quantity) {
   const std::string ratio = judgement.ratio ? show_ratio(judgement.ratio->value) + " " : "";
-  if (judgement.verdict == Judgement::Outcome::same)
-    return ratio + (lacks_evidence(judgement) ? "unjudged" : "same");
+  if (judgement.verdict == Judgement::Outcome::same) {
+    constexpr std::array words = {"same", "too noisy", "too close"};  // By reason.
+    return ratio + words.at(static_cast<size_t>(
+                       judgement.reason.value_or(Judgement::Reason::no_difference)));
+  }
   const bool better = judgement.verdict == Judgement::Outcome::faster;
   const char* word = quantity.is_throughput() ? judgement.verdict_name()
                      : better                 ? "better"
                                               : "worse";
   return {ratio + word, better ? Tone::good : Tone::bad};
+}
+
+Cell interval_cell(const Judgement& judgement) {
+  const Estimate ratio = judgement.ratio.value_or(Estimate{});
+  if (!ratio.low || !ratio.high) return "";
+  return {show_range(*ratio.low, *ratio.high), Tone::faint};
 }
 
 }  // namespace shmlab

@@ -14,6 +14,7 @@ void add_column(Table& table, const Comparison& comparison, const Column& column
                 const CellMaker& make);
 
 CellMaker cells_of(const Quantity& quantity);
+Cell interval_cell(const Judgement& judgement);
 Cell judged_cell(const Judgement& judgement, const Quantity& quantity);
 
 }  // namespace shmlab

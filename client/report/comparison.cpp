@@ -166,7 +166,9 @@ std::string Comparison::shared_settings(bool all) const {
 
 std::vector<Comparison> comparisons_of(const Result& result) {
   std::vector<const Verdict*> verdicts(result.points.size());
-  for (const Verdict& verdict : result.verdicts) verdicts.at(verdict.point) = &verdict;
+  if (result.verdicts) {
+    for (const Verdict& verdict : *result.verdicts) verdicts.at(verdict.point) = &verdict;
+  }
 
   std::vector<Comparison> comparisons;
   std::map<std::tuple<uint64_t, uint64_t, Engine, std::string>, size_t> tables;
@@ -187,19 +189,21 @@ std::vector<Comparison> comparisons_of(const Result& result) {
   return comparisons;
 }
 
-double share_of_time(const Point& point, double nanoseconds) {
-  const double processes = point.processes ? static_cast<double>(*point.processes)
-                                           : point.number(setting::clients).value_or(1);
-  const double whole = point.seconds() * 1e9 * processes;
-  return whole > 0 ? nanoseconds / whole : 0;
+std::string name_of(const TimeShare& wait) {
+  return wait.name + (wait.kind == TimeShare::Kind::inner_spinlock ? "'s spinlock" : "");
 }
 
 std::optional<Contention> most_contended(const Point& point) {
   if (point.locks.empty() || point.locks.front().wait_ns <= 0) return {};
+  for (const TimeShare& wait : point.client_time.value_or(std::vector<TimeShare>{})) {
+    if (wait.kind != TimeShare::Kind::event) return Contention{name_of(wait), wait.share};
+  }
+  // Only other processes waited, or the result does not say who did.
   const LockUse& lock = point.locks.front();
   const bool inner = lock.spinlock_wait_ns > lock.wait_ns / 2;
-  return Contention{lock.name + (inner ? "'s spinlock" : ""),
-                    share_of_time(point, inner ? lock.spinlock_wait_ns : lock.wait_ns)};
+  return Contention{
+      name_of({lock.name, inner ? TimeShare::Kind::inner_spinlock : TimeShare::Kind::lock}),
+      point.client_time ? std::optional(0.0) : std::nullopt};
 }
 
 }  // namespace shmlab

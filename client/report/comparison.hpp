@@ -48,12 +48,12 @@ struct Comparison {
 
 std::vector<Comparison> comparisons_of(const Result& result);
 
-// The lock that a point waited for longest, and its share of all its processes' time.
+// The lock that a point waited for longest, and that wait's share of the clients' time.
 struct Contention {
   std::string lock;
-  double share;
+  std::optional<double> share;
 };
 std::optional<Contention> most_contended(const Point& point);
-double share_of_time(const Point& point, double nanoseconds);
+std::string name_of(const TimeShare& wait);  // "ProcArray's spinlock"
 
 }  // namespace shmlab

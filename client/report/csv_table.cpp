@@ -101,11 +101,14 @@ std::string as_csv(const std::vector<CsvRecord>& records) {
 std::string result_as_csv(const Result& result) {
   std::vector<CsvRecord> records;
   for (const Point& point : result.points) records.push_back(record_of(result, point));
-  for (const Verdict& verdict : result.verdicts) {
+  for (const Verdict& verdict : result.verdicts.value_or(std::vector<Verdict>{})) {
     CsvRecord& record = records.at(verdict.point);
     record.set("verdict", verdict.verdict_name());
     record.set("ranked_by", verdict.metric);
     set_estimate(record, "ratio", verdict.ratio);
+    record.set("reason", verdict.reason
+                             ? Judgement::reason_names.at(static_cast<size_t>(*verdict.reason))
+                             : "");
   }
   return as_csv(records);
 }

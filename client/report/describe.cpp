@@ -97,7 +97,7 @@ std::vector<std::string> warnings_in(const Result& result) {
 void add_conclusion(Document& document, const Result& result) {
   if (result.points.empty()) document.paragraph("There are no points to show.");
   if (result.baseline) {
-    const auto& [file, compared, regressions] = *result.baseline;
+    const auto& [file, compared, regressions, vanished] = *result.baseline;
     document.paragraph(fmt::format("Against {}: a clear regression in {} of {} points.", file,
                                    regressions, compared),
                        regressions > 0 ? Tone::bad : Tone::good);

@@ -41,6 +41,11 @@ std::string show_percent(double share) {
 
 std::string show_ratio(double ratio) { return three_figures(ratio) + "x"; }
 
+std::string show_range(double low, double high) {
+  return (low < 0.001 ? "0" : three_figures(low)) + "-" +
+         (high > 1000 * low ? "any" : three_figures(high));
+}
+
 std::string show_bar(double share) {
   constexpr double width = 10;
   if (!(share > 0)) return "";

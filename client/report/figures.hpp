@@ -10,9 +10,10 @@ namespace shmlab {
 std::string show_number(double value);  // 0.123, 12.3, 1.23k, 123M; whole numbers stay whole.
 std::string show_time(double nanoseconds);
 std::string show_size(double bytes);
-std::string show_percent(double share);  // Of 1.
-std::string show_ratio(double ratio);    // 1.54x
-std::string show_bar(double share);      // Of 1.
+std::string show_percent(double share);           // Of 1.
+std::string show_ratio(double ratio);             // 1.54x
+std::string show_range(double low, double high);  // Of a ratio: 1.52-1.57
+std::string show_bar(double share);               // Of 1.
 
 std::string show_in(Unit unit, double value);
 

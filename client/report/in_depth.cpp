@@ -11,6 +11,18 @@
 namespace shmlab {
 namespace {
 
+std::string placement_in_words(const Placement& placement) {
+  std::string text = fmt::format(
+      "{}, {} in huge pages", show_size(static_cast<double>(placement.bytes)),
+      placement.huge_page_bytes == 0 ? "none"
+                                     : show_size(static_cast<double>(placement.huge_page_bytes)));
+  for (const auto& [node, bytes] : placement.bytes_by_node) {
+    if (placement.bytes_by_node.size() > 1)
+      text += fmt::format(", {} on node {}", show_size(bytes), node);
+  }
+  return text;
+}
+
 Table headline(const Comparison& comparison, const Estimate& rate) {
   const Point& point = comparison.first();
   std::string throughput = fmt::format("{} ops/s", show_number(rate.value));
@@ -22,11 +34,19 @@ Table headline(const Comparison& comparison, const Estimate& rate) {
   table.rows.push_back({comparison.is_on(Engine::model) ? "predicted throughput" : "throughput",
                         {throughput, Tone::strong}});
   std::vector<std::string> latencies;
+  std::vector<std::string> withheld;
   for (const Latency::Level& level : Latency::levels()) {
-    if (const auto time = point.latency_ns.*level.time)
+    if (const auto time = point.latency_ns.*level.time) {
       latencies.push_back(level.name + (" " + show_time(*time)));
+    } else if (level.time != &Latency::mean) {
+      withheld.emplace_back(level.name);
+    }
   }
-  if (!latencies.empty()) table.rows.push_back({"latency", join(latencies)});
+  const std::string lack = withheld.empty() ? "" : "too few samples for " + join(withheld);
+  table.rows.push_back(
+      {"latency", join(latencies) + (latencies.empty() || lack.empty() ? "" : "; ") + lack});
+  if (const std::optional<Placement>& placement = point.placement)
+    table.rows.push_back({"segment", placement_in_words(*placement)});
   // Of the workload's own columns, a share says something even with nothing to compare it to.
   std::vector<std::string> names = {"fairness", "cpu/s", "cpu"};
   for (const std::string& name : comparison.result->workload_of(point).columns) {
@@ -54,7 +74,7 @@ Table lock_table(const Point& point) {
 }
 
 Table time_table(const Point& point) {
-  Table table = {{{"where the time went", Column::key}, {"share"}, {"", Column::bar}}};
+  Table table = {{{"where the clients' time went", Column::key}, {"share"}, {"", Column::bar}}};
   double rest = 1;
   for (const auto& [share, what] : waits_of(point)) {
     if (share > 0) table.rows.push_back({what, show_percent(share), show_bar(share)});
@@ -68,12 +88,21 @@ Table time_table(const Point& point) {
 
 // Counts are exact here, since people check them against other tools.
 Table metric_table(const Comparison& comparison) {
-  Table table = {{{"metric", Column::key}, {"per trial"}}};
+  Table table = {{{"metric", Column::key}, {"per trial"}, {"95% interval"}}};
   for (const auto& [name, value] : comparison.first().metrics) {
     const Unit unit = comparison.quantity(name).unit();
     const bool is_count = unit == Unit::count && value == std::floor(value);
-    table.rows.push_back({name, is_count ? Scalar::of(value).text : show_in(unit, value)});
+    const auto interval = comparison.first().intervals.find(name);
+    const bool varies = interval != comparison.first().intervals.end() &&
+                        interval->second.low < interval->second.high;
+    table.rows.push_back({name,
+                          is_count ? Scalar::of(value).text : show_in(unit, value),
+                          {varies ? show_in(unit, interval->second.low) + " to " +
+                                        show_in(unit, interval->second.high)
+                                  : "",
+                           Tone::faint}});
   }
+  if (comparison.first().intervals.empty()) table.columns.back().heading.clear();
   return table;
 }
 
@@ -81,13 +110,11 @@ Table metric_table(const Comparison& comparison) {
 
 std::vector<std::pair<double, std::string>> waits_of(const Point& point) {
   std::vector<std::pair<double, std::string>> waits;
-  for (const LockUse& lock : point.locks) {
-    waits.emplace_back(lock.wait_ns - lock.spinlock_wait_ns, "waiting for " + lock.name);
-    waits.emplace_back(lock.spinlock_wait_ns, "waiting for " + lock.name + "'s spinlock");
+  for (const TimeShare& wait : point.client_time.value_or(std::vector<TimeShare>{})) {
+    waits.emplace_back(
+        wait.share,
+        (wait.kind == TimeShare::Kind::event ? "waiting in " : "waiting for ") + name_of(wait));
   }
-  for (const auto& [event, time] : point.waits_ns) waits.emplace_back(time, "waiting in " + event);
-  std::ranges::sort(waits, std::greater{});
-  for (auto& wait : waits) wait.first = share_of_time(point, wait.first);
   return waits;
 }
 
@@ -97,7 +124,7 @@ void add_point_in_depth(Document& document, const Comparison& comparison) {
   if (!point.throughput) return;
   document.table(headline(comparison, *point.throughput));
   document.table(lock_table(point));
-  document.table(time_table(point));
+  if (point.client_time) document.table(time_table(point));
   document.table(metric_table(comparison));
 }
 

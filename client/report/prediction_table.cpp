@@ -69,6 +69,12 @@ void explain_point(Document& document, const Point& point) {
   }
 }
 
+std::string resolution_in_words(const Row& row, const Explanation& explanation) {
+  if (row.verdict == nullptr || row.verdict->reason != Judgement::Reason::unresolved) return "";
+  return fmt::format("\"Too close\" is a difference under {:g}x, which the model does not resolve.",
+                     explanation.resolution.value_or(1));
+}
+
 void explain_points(Document& document, const Comparison& comparison) {
   Table table = comparison.keyed_table();
   for (const Share& share : shares) table.columns.push_back({share.heading});
@@ -102,9 +108,12 @@ void add_prediction(Document& document, const Comparison& comparison) {
   for (const Row* row : rows) {
     const std::optional<Explanation>& explanation = row->point->prediction;
     if (!explanation) continue;
-    const std::string sentence =
-        fmt::format("The machine {} is {}.", explanation->machine, explanation->accuracy);
-    if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
+    for (const std::string& sentence :
+         {fmt::format("The machine {} is {}.", explanation->machine, explanation->accuracy),
+          explanation->error, resolution_in_words(*row, *explanation)}) {
+      if (!sentence.empty() && std::ranges::count(sentences, sentence) == 0)
+        sentences.push_back(sentence);
+    }
   }
   document.paragraph(join(sentences, " "));
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "client/experiment/verdicts.hpp"
+#include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
@@ -30,8 +31,7 @@ std::vector<Cell> ratio_cells(const Comparison& comparison, const Group& group, 
   if (baseline == &row) return {"baseline", "baseline"};
   std::vector<Cell> cells = {theirs ? show_ratio(*theirs) : "-", "-"};
   if (const auto ours = our_ratio(comparison, row, *baseline); ours && ours->ratio) {
-    cells[1] = (ours->verdict == Judgement::Outcome::same ? "(same) " : "") +
-               show_ratio(ours->ratio->value);
+    cells[1] = judged_cell(*ours, comparison.ranked_by);
   }
   return cells;
 }
@@ -67,9 +67,11 @@ PublishedRatio published_ratio(const Comparison& comparison, const Group& group,
 std::optional<Judgement> our_ratio(const Comparison& comparison, const Row& row,
                                    const Row& baseline) {
   const Quantity& quantity = comparison.ranked_by;
-  if (row.point->failed() || baseline.point->failed() || quantity.better() == Better::neither)
-    return {};
-  return judge(quantity, *row.point, *baseline.point, are_interleaved(*row.point, *baseline.point));
+  for (const Point* point : {row.point, baseline.point}) {
+    if (point->failed() || !point->unjudged.empty() || !quantity.of(*point)) return {};
+  }
+  if (quantity.better() == Better::neither) return {};
+  return judge(quantity, *row.point, *baseline.point);
 }
 
 void add_published(Document& document, const Comparison& comparison) {
@@ -81,7 +83,8 @@ void add_published(Document& document, const Comparison& comparison) {
   if (!quantity.is_throughput()) ours += " in " + quantity.heading();
   Table table = comparison.keyed_table();
   table.rows.clear();
-  table.columns.insert(table.columns.end(), {{"published", Column::text}, {"their ratio"}, {ours}});
+  table.columns.insert(table.columns.end(),
+                       {{"published", Column::text}, {"their ratio"}, {ours, Column::text}});
   for (const Group& group : comparison.groups) {
     for (const Row& row : group) {
       const std::optional<Scalar>& figure = row.point->published;

@@ -16,28 +16,17 @@ const std::vector<std::string>& columns_of(const Comparison& comparison) {
   return chosen.empty() ? comparison.result->workload_of(comparison.first()).columns : chosen;
 }
 
-Cell margin_cell(const Row& row, const Group& /*group*/) {
-  const Estimate rate = row.point->throughput.value_or(Estimate{});
-  const std::string mark = row.point->warnings.empty() ? "" : "*";
-  if (!rate.low || !rate.high || rate.value == 0 || row.point->failed()) return mark;
-  const double reach = std::max(rate.value - *rate.low, *rate.high - rate.value);
-  return {fmt::format("{}{:.0f}%", mark, std::ceil(100 * reach / rate.value)), Tone::faint};
+CellMaker margins_of(const Quantity& quantity, bool marks_warnings) {
+  return [=](const Row& row, const Group& /*group*/) -> Cell {
+    const Estimate figure = quantity.estimate(*row.point).value_or(Estimate{});
+    const std::string mark = marks_warnings && !row.point->warnings.empty() ? "*" : "";
+    if (!figure.low || !figure.high || figure.value == 0 || row.point->failed()) return mark;
+    const double reach = std::max(figure.value - *figure.low, *figure.high - figure.value);
+    return {fmt::format("{}{:.0f}%", mark, std::ceil(100 * reach / figure.value)), Tone::faint};
+  };
 }
 
 void add_judgement(Table& table, const Comparison& comparison, const Quantity& quantity) {
-  std::map<const Row*, size_t> places;
-  for (const Group& group : comparison.groups) {
-    size_t place = 0;
-    size_t shared_place = 0;  // Of the baseline and all that cannot be told from it.
-    for (const Row* row : ranked(group)) {
-      const bool tied =
-          row->verdict == nullptr ||
-          (row->verdict->verdict == Judgement::Outcome::same && !lacks_evidence(*row->verdict));
-      ++place;
-      if (tied && shared_place == 0) shared_place = place;
-      places[row] = tied ? shared_place : place;
-    }
-  }
   double largest = 0;
   const auto value = [&](const Row& row) {
     return row.point->failed() ? 0 : quantity.of(*row.point).value_or(0);
@@ -49,10 +38,11 @@ void add_judgement(Table& table, const Comparison& comparison, const Quantity& q
              [&](const Row& row, const Group& group) -> Cell {
                if (row.point->failed()) return {"FAILED", Tone::bad};
                if (row.verdict != nullptr) return judged_cell(*row.verdict, quantity);
+               if (group.size() > 1 && !row.point->unjudged.empty()) return "no verdict";
                return {&row == baseline_of(group) ? "baseline" : "", Tone::faint};
              });
-  add_column(table, comparison, {"rank"}, [&](const Row& row, const Group&) {
-    return places.contains(&row) ? std::to_string(places[&row]) : "";
+  add_column(table, comparison, {"95% interval"}, [](const Row& row, const Group&) {
+    return row.verdict != nullptr ? interval_cell(*row.verdict) : "";
   });
 }
 
@@ -61,9 +51,9 @@ void add_contention(Table& table, const Comparison& comparison) {
     const std::optional<Contention> most = most_contended(*row.point);
     return most ? most->lock : row.point->locks.empty() ? "-" : "none";
   });
-  add_column(table, comparison, {"time waited"}, [](const Row& row, const Group&) {
+  add_column(table, comparison, {"share of clients' time"}, [](const Row& row, const Group&) {
     const std::optional<Contention> most = most_contended(*row.point);
-    return most ? show_percent(most->share) : "-";
+    return most && most->share ? show_percent(*most->share) : "-";
   });
 }
 
@@ -75,14 +65,16 @@ void add_ranking(Document& document, const Comparison& comparison) {
   const std::string predicted = comparison.predicted();
   Table table = comparison.keyed_table();
   add_column(table, comparison, {predicted + "ops/s"}, cells_of(Quantity::throughput()));
-  add_column(table, comparison, {"+/-"}, margin_cell);
+  add_column(table, comparison, {"+/-"}, margins_of(Quantity::throughput(), true));
   if (!quantity.is_throughput()) {
     add_column(table, comparison, {predicted + quantity.heading()}, cells_of(quantity));
+    add_column(table, comparison, {"+/-"}, margins_of(quantity, false));
   }
   add_judgement(table, comparison, quantity);
   const size_t first_detail = table.columns.size();
   for (const std::string& name : columns_of(comparison)) {
-    const Quantity each = comparison.quantity(name);
+    const Quantity each =
+        comparison.quantity(name).comparable_in(*comparison.result, comparison.first());
     if (each.heading() == quantity.heading()) continue;
     add_column(table, comparison, {each.heading()}, cells_of(each));
   }

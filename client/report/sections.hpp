@@ -22,7 +22,7 @@ void add_story(Document& document, const Violation& violation);
 std::string headline_of(const Comparison& comparison);
 std::string capitalised(std::string text);
 
-// Each wait's share of all the processes' time, largest first.
+// Each wait's share of the clients' time, largest first.
 std::vector<std::pair<double, std::string>> waits_of(const Point& point);
 std::vector<std::pair<double, std::string>> time_split_of(const Point& point);  // A prediction's.
 constexpr std::string_view unaccounted_time = "the rest: working, idle or off the CPU";

@@ -33,11 +33,4 @@ std::vector<const Row*> ranked(const Group& group) {
   return rows;
 }
 
-bool lacks_evidence(const Judgement& judgement) {
-  if (judgement.verdict != Judgement::Outcome::same || !judgement.ratio || judgement.ratio->low)
-    return false;
-  const double ratio = judgement.ratio->value;
-  return clear_sign({ratio, ratio, ratio}) != 0;
-}
-
 }  // namespace shmlab

@@ -10,7 +10,4 @@ const Row* baseline_of(const Group& group);  // Null if none of its points was j
 // The baseline and the judged points, best first.
 std::vector<const Row*> ranked(const Group& group);
 
-// One native trial gives no interval, so even a large ratio has the verdict "same".
-bool lacks_evidence(const Judgement& judgement);
-
 }  // namespace shmlab

@@ -1,8 +1,6 @@
 // A comparison's verdicts, in sentences.
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
 #include "client/report/standings.hpp"
@@ -17,30 +15,25 @@ std::string variant_of(const Row& row) {
   return row.variant.empty() ? fmt::format("point {}", row.index + 1) : row.variant;
 }
 
-std::string judged_words(const Row& row, const Quantity& quantity) {
+std::string why_same(const Verdict& verdict) {
+  if (verdict.ratio && !verdict.ratio->low) return "cannot be judged from one trial";
+  if (verdict.reason == Judgement::Reason::too_noisy) return "is too noisy to judge";
+  if (verdict.reason == Judgement::Reason::unresolved)
+    return "differs by less than the model resolves";
+  return "shows no clear difference";
+}
+
+std::string judged_words(const Row& row, const Row& baseline, const Quantity& quantity) {
   const std::optional<Estimate>& ratio = row.verdict->ratio;
-  if (row.verdict->verdict == Outcome::same) {
-    const bool unknown = !(ratio && ratio->low) && row.point->trials.size() < 2 &&
-                         row.point->engine == Engine::native;
-    return unknown ? "cannot be judged from one trial" : "shows no clear difference";
-  }
+  if (row.verdict->verdict == Outcome::same) return why_same(*row.verdict);
   if (quantity.is_throughput()) {
     return fmt::format("is {}{}", row.verdict->verdict_name(),
                        ratio ? " (" + show_ratio(ratio->value) + ")" : "");
   }
-  const bool more =
-      (row.verdict->verdict == Outcome::faster) == (quantity.better() == Better::more);
+  const bool more = quantity.of(*row.point) > quantity.of(*baseline.point);
   return fmt::format("has {}{} {}",
                      ratio ? show_ratio(std::max(ratio->value, 1 / ratio->value)) + " " : "",
                      more ? "more" : "less", quantity.heading());
-}
-
-// A point that was offered more work than it did has not bought its low cost fairly.
-bool fell_behind(const Point& point) {
-  const std::optional<double> rate = point.number(setting::rate);
-  if (!rate || !point.throughput) return false;
-  const double offered = *rate * point.seconds();
-  return point.throughput->value * point.seconds() < 0.95 * offered - 3 * std::sqrt(offered);
 }
 
 std::string contention_words(const Group& group) {
@@ -48,7 +41,8 @@ std::string contention_words(const Group& group) {
   std::map<std::string, std::vector<std::string>> by_lock;
   for (const Row& row : group) {
     const std::optional<Contention> most = most_contended(*row.point);
-    if (most && most->share >= worth_saying) by_lock[most->lock].push_back(variant_of(row));
+    if (most && most->share.value_or(1) >= worth_saying)
+      by_lock[most->lock].push_back(variant_of(row));
   }
   std::vector<std::string> phrases;
   for (const auto& [lock, variants] : by_lock) {
@@ -62,13 +56,14 @@ std::string verdict_in_words(const Comparison& comparison, const Group& group) {
   const Row* baseline = baseline_of(group);
   std::vector<std::string> phrases;
   for (const Row* row : ranked(group)) {
-    if (row != baseline) phrases.push_back(variant_of(*row) + " " + judged_words(*row, quantity));
+    if (row != baseline)
+      phrases.push_back(variant_of(*row) + " " + judged_words(*row, *baseline, quantity));
   }
   for (const Row& row : group) {
     if (row.point->failed()) {
       phrases.push_back(variant_of(row) + " failed");
-    } else if (fell_behind(*row.point)) {
-      phrases.push_back(variant_of(row) + " did not keep up with the rate");
+    } else if (!row.point->unjudged.empty()) {
+      phrases.push_back(variant_of(row) + " cannot be judged");
     }
   }
   if (phrases.empty()) return "";
@@ -105,7 +100,7 @@ std::string tally_in_words(const Comparison& comparison) {
       counts[Outcome::same]);
 }
 
-// Of many alternatives it names only the best correct one, and any that failed or fell behind.
+// Of many alternatives it names only the best correct one, and any that failed or cannot be judged.
 std::string brief_verdict(const Comparison& comparison, const Group& group) {
   constexpr size_t spelt_out_max = 3;
   std::vector<const Row*> rivals = ranked(group);
@@ -117,7 +112,7 @@ std::string brief_verdict(const Comparison& comparison, const Group& group) {
   Group named;
   for (const Row& row : group) {
     if (!shorten || &row == baseline || &row == rivals.front() || row.point->failed() ||
-        fell_behind(*row.point)) {
+        !row.point->unjudged.empty()) {
       named.push_back(row);
     }
   }

@@ -16,7 +16,8 @@ inline constexpr ChoiceSetting<std::string> format({.name = "format",
 inline constexpr FileSetting output(
     {.name = "output",
      .scope = Scope::command,
-     .help = "also save the result, in the format of this file's extension"});
+     .repeatable = true,
+     .help = "also save the result, in the format of this file's extension; may be repeated"});
 
 inline constexpr TextSetting rank(
     {.name = "rank",

@@ -65,6 +65,14 @@ std::string Arguments::text(const Setting& setting) const {
   }
 }
 
+std::vector<std::string> Arguments::texts(const Setting& setting) const {
+  std::vector<std::string> all;
+  for (const Given& flag : flags) {
+    if (flag.name == setting.name) all.push_back(flag.text);
+  }
+  return all;
+}
+
 Arguments parse_arguments(int argc, char* const* argv) {
   Arguments arguments;
   arguments.line = basename(argv[0]);
@@ -92,7 +100,10 @@ Arguments parse_arguments(int argc, char* const* argv) {
     } else if (found == no_value || value.empty() || (flag == typed && value.starts_with("--"))) {
       throw UserError("{} needs a value", flag);
     } else {
-      std::erase_if(arguments.flags, [&](const Given& old) { return old.name == flag.substr(2); });
+      const Setting& setting = setting_named(flag.substr(2));
+      std::erase_if(arguments.flags, [&](const Given& old) {
+        return old.name == setting.name && (!setting.repeatable || old.text == value);
+      });
       arguments.flags.push_back({flag.substr(2), value});
       if (optarg == nullptr) after_bare_switch = optind;
     }

@@ -11,13 +11,14 @@ namespace shmlab {
 
 struct Arguments {
   std::vector<std::string> words;  // What is not a flag.
-  std::vector<Given> flags;        // In order. Of a repeated flag, only the last is kept.
+  std::vector<Given> flags;        // In order.
   std::string line;                // All of it, quoted for a shell.
   bool help = false;
   bool version = false;
 
   bool has(const Setting& setting) const;
   std::string text(const Setting& setting) const;  // Checked and canonical; empty if not given.
+  std::vector<std::string> texts(const Setting& setting) const;  // Of one that is repeatable.
 };
 
 // Throws UserError for an unknown flag or a missing value. A bare on/off flag means on.

@@ -24,7 +24,7 @@ void settle_length(Draft& draft) {
   }
   if (settings.finite()) draft.suggest(setting::warmup, "0");
   if (settings.engine() == Engine::model) {
-    draft.suggest(setting::repeat, "1");
+    if (!draft.given(setting::repeat)) draft.drop(setting::repeat, "");
     if (!draft.given(setting::warmup) && !settings.finite()) draft.drop(setting::warmup, "");
   }
 }

@@ -119,9 +119,7 @@ std::span<const MachineKey> machine_keys() { return keys; }
 std::string Machine::accuracy() const {
   if (basis == "calibrated") return "calibrated on a few timings; its error is not measured";
   if (basis != "fitted") return "an estimate, not checked against measurements";
-  std::string text = fmt::format("fitted, with a median error of {:.0f}%", fitted_error_percent);
-  if (held_out_error_percent == 0) return text + "; no benchmark was left out";
-  return text + fmt::format(", and {:.0f}% on benchmarks left out", held_out_error_percent);
+  return "fitted to published microbenchmarks";
 }
 
 Machine load_machine(const std::string& name) {

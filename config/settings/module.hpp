@@ -32,6 +32,7 @@ struct Role {
   // The life of a background process. It ends when Client::running() turns false; its latch is set
   // then. It knows only the segment, since it serves every run.
   void (*main)(const Segment&, Client&, const Process&) = nullptr;
+  bool outlasts_window = false;  // A run that ends by itself does not wait for its work.
 };
 
 // From this release on, until a later change.
@@ -54,11 +55,15 @@ struct Module {
   void (*validate)(const Settings&) = nullptr;
 };
 
+// The measurements of real machines that predictions of a workload have been checked against.
+enum class Evidence : uint8_t { none, lock_benchmarks, queue_benchmarks, servers };
+
 struct WorkloadSpec {
   std::string_view name;
   std::string_view summary;
   std::string_view operation;  // What one operation is, in the singular: "transaction".
   std::vector<std::string> columns = {"p99", "fairness"};  // Of a comparison, by default.
+  Evidence evidence = Evidence::none;
   Module module;
   SettingList fixed =
       {};  // Settings of its modules that cannot affect it, and keep their defaults.

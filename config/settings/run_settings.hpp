@@ -43,7 +43,7 @@ inline constexpr CountSetting repeat(
      .min = "1",
      .max = "1000",
      .always_shown = true,
-     .help = "trials of each point; 1 on the model and with attach"});
+     .help = "trials of each point; 5 to 12 seeds on the model, and 1 with attach"});
 
 inline constexpr LargeCountSetting seed({.name = "seed",
                                          .fallback = "1",

@@ -44,6 +44,7 @@ struct Setting {
   bool compared_as_strategy = false;  // Points that differ in it are ranked against each other.
   bool always_shown = false;          // Reports give it even at its default.
   bool spans_operations = false;      // A time that no one operation has to sit out.
+  bool repeatable = false;            // As a flag. Of any other, only the last is kept.
   std::string_view help;
   Type type = Type::text;  // The handle sets it.
 };

@@ -46,7 +46,9 @@ struct Explanation {
   std::string machine;
   uint64_t cpus = 0;
   std::string basis;
-  std::string accuracy;
+  std::string accuracy;              // Of the machine.
+  std::string error;                 // Of the model, on this kind of work.
+  std::optional<double> resolution;  // The least ratio whose direction is to be trusted.
   std::optional<double> fitted_error_percent;
   std::optional<double> held_out_error_percent;
   uint64_t accesses = 0;

@@ -42,6 +42,7 @@ void transfer(Node& node, Metric& metric) {
   node.field("better", metric.better);
   node.sparse("heading", metric.heading);
   node.field("shows_progress", metric.shows_progress);
+  node.sparse("is_total", metric.is_total);
 }
 
 void transfer(Node& node, Violation& violation) {
@@ -93,6 +94,8 @@ void transfer(Node& node, Explanation& explanation) {
   node.field("cpus", explanation.cpus);
   node.field("basis", explanation.basis);
   node.field("accuracy", explanation.accuracy);
+  node.sparse("error", explanation.error);
+  node.sparse("resolution", explanation.resolution);
   node.field("fitted_error_percent", explanation.fitted_error_percent);
   node.field("held_out_error_percent", explanation.held_out_error_percent);
   node.field("accesses", explanation.accesses);
@@ -129,12 +132,37 @@ void transfer(Node& node, CheckReport& check) {
 }
 
 static void transfer(Node& node, Percentiles& percentiles) {
-  node.field("samples", percentiles.samples);
   node.field("p50", percentiles.p50);
   node.field("p99", percentiles.p99);
   node.field("p999", percentiles.p999);
   node.field("max", percentiles.max);
   node.field("mean", percentiles.mean);
+}
+
+static void transfer(Node& node, TimeShare::Kind& value) {
+  node.one_of(value, std::array{"lock", "inner-spinlock", "event"});
+}
+
+void transfer(Node& node, TimeShare& share) {
+  node.field("name", share.name);
+  node.field("kind", share.kind);
+  node.field("share", share.share);
+}
+
+void transfer(Node& node, Placement& placement) {
+  node.field("bytes", placement.bytes);
+  node.field("huge_page_bytes", placement.huge_page_bytes);
+  node.field("bytes_by_node", placement.bytes_by_node);
+}
+
+static void transfer(Node& node, Settling& settling) {
+  Scalar drift = Scalar::of(settling.drift);  // It may be negative.
+  node.field("drift", drift);
+  settling.drift = drift.number.value_or(0);
+  node.field("drift_error", settling.drift_error);
+  node.field("seconds_needed", settling.seconds_needed);
+  node.field("shortfall", settling.shortfall);
+  node.field("chose_its_length", settling.chose_its_length);
 }
 
 void transfer(Node& node, Trial& trial) {
@@ -149,7 +177,9 @@ void transfer(Node& node, Trial& trial) {
   node.field("violations", trial.violations);
   node.field("warnings", trial.warnings);
   node.field("disturbance", trial.disturbance);
-  node.field("batch_rates", trial.batch_rates);
+  node.field("client_time", trial.client_time);
+  node.sparse("placement", trial.placement);
+  node.sparse("settling", trial.settling);
   node.sparse("lists", trial.lists);
   node.sparse("prediction", trial.prediction);
   node.sparse("check", trial.check);

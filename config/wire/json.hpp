@@ -18,6 +18,8 @@ void transfer(Node& node, Engine& engine);
 void transfer(Node& node, Metric& metric);
 void transfer(Node& node, Violation& violation);
 void transfer(Node& node, LockUse& lock);
+void transfer(Node& node, TimeShare& share);
+void transfer(Node& node, Placement& placement);
 void transfer(Node& node, Explanation& explanation);
 void transfer(Node& node, CheckReport& check);
 void transfer(Node& node, Trial& trial);

@@ -18,6 +18,7 @@ struct Metric {
   // Whether a rise means that the run is getting somewhere. False for a count of failed attempts,
   // of which a livelock has plenty. Only counters are watched.
   bool shows_progress = true;
+  bool is_total = false;  // It grows with the window, as every counter does.
 };
 
 using Figures = std::map<std::string, double>;

@@ -21,13 +21,40 @@ struct LockUse {
   double spinlock_wait_ns = 0;  // The part of wait_ns spent on an LWLock's own inner spinlock.
 };
 
+// A figure that the samples cannot support is absent.
 struct Percentiles {
-  uint64_t samples = 0;  // With none, the other fields mean nothing.
-  double p50 = 0;
-  double p99 = 0;
-  double p999 = 0;
-  double max = 0;
-  double mean = 0;
+  static constexpr double error = 0.008;  // Of a histogram's buckets.
+
+  std::optional<double> p50;
+  std::optional<double> p99;
+  std::optional<double> p999;
+  std::optional<double> max;
+  std::optional<double> mean;
+};
+
+// One wait's share of the clients' time: the window's length, times their number.
+struct TimeShare {
+  enum class Kind : uint8_t { lock, inner_spinlock, event };
+
+  std::string name;
+  Kind kind = Kind::event;
+  double share = 0;
+};
+
+// Where the segment's memory came to lie.
+struct Placement {
+  uint64_t bytes = 0;  // Those in use as the run began.
+  uint64_t huge_page_bytes = 0;
+  Figures bytes_by_node;
+};
+
+// Whether a window on the model has seen the steady state.
+struct Settling {
+  double drift = 0;               // The second half's rate less the first's, over their mean.
+  double drift_error = 0;         // The part of that which noise would explain.
+  double seconds_needed = 0;      // If the window is too short to tell; otherwise 0.
+  std::string shortfall;          // What it then saw too little of.
+  bool chose_its_length = false;  // The point has neither a duration nor an end of its own.
 };
 
 struct Trial {
@@ -39,10 +66,12 @@ struct Trial {
   std::vector<Metric> declared;  // Every metric that the point can have.
   std::vector<LockUse> locks;    // Used ones only, the longest waited first.
   Figures waits_ns;              // Time in waits that are not for a lock, by event.
-  Violations violations;         // Any one fails the run.
+  std::vector<TimeShare> client_time;
+  Violations violations;  // Any one fails the run.
   std::vector<std::string> warnings;
-  std::string disturbance;          // What else used the CPUs, if enough to matter.
-  std::vector<double> batch_rates;  // The model's operations a second in equal batches.
+  std::string disturbance;  // What else used the CPUs, if enough to matter.
+  std::optional<Placement> placement;
+  std::optional<Settling> settling;
   std::map<std::string, std::vector<double>> lists;  // These join the point under their keys.
   std::optional<Explanation> prediction;
   std::optional<CheckReport> check;

@@ -29,29 +29,26 @@ class Batches {
     length_ *= 2;
   }
 
-  std::vector<double> rates() const {
-    std::vector<double> rates;
-    for (size_t batch = 0; batch < count(); ++batch) {
-      rates.push_back(static_cast<double>(totals_[batch + 1] - totals_[batch]) * second /
-                      static_cast<double>(length_));
-    }
-    return rates;
-  }
+  // Both are shares of the mean rate.
+  struct Steadiness {
+    double error;  // Two standard errors.
+    double drift;  // From the window's first half to its second.
+  };
 
-  // As a share of the mean: two standard errors, or half the drift between the window's halves.
-  double uncertainty() const {
-    if (count() < 2 || totals_.back() == totals_.front()) return INFINITY;
-    const std::vector<double> all = rates();
-    const auto mean_of = [](auto begin, auto end) {
-      return std::accumulate(begin, end, 0.0) / static_cast<double>(end - begin);
+  Steadiness steadiness() const {
+    if (count() < 2 || totals_.back() == totals_.front()) return {INFINITY, 0};
+    const auto mean_of = [this](size_t from, size_t to) {
+      return static_cast<double>(totals_[to] - totals_[from]) / static_cast<double>(to - from);
     };
-    const double mean = mean_of(all.begin(), all.end());
+    // Neighbours' differences show the noise, and little of any drift.
     double squares = 0;
-    for (const double rate : all) squares += (rate - mean) * (rate - mean);
-    const auto n = static_cast<double>(all.size());
-    const auto middle = all.begin() + std::ssize(all) / 2;
-    const double drift = std::abs(mean_of(all.begin(), middle) - mean_of(middle, all.end()));
-    return std::max(2 * std::sqrt(squares / (n - 1) / n), drift / 2) / mean;
+    for (size_t batch = 1; batch < count(); ++batch) {
+      squares += std::pow(mean_of(batch, batch + 1) - mean_of(batch - 1, batch), 2);
+    }
+    const auto n = static_cast<double>(count());
+    const double mean = mean_of(0, count());
+    return {2 * std::sqrt(squares / (2 * (n - 1)) / n) / mean,
+            (mean_of(count() / 2, count()) - mean_of(0, count() / 2)) / mean};
   }
 
  private:

@@ -154,6 +154,7 @@ Slot Caches::dequeue(Traffic& traffic) {
 Caches::Price Caches::price(const Request& request) {
   const Line& line = *request.need.line;
   Price price = {hardware_.memory, 0, 0};
+  first_uses_ += line.clusters == 0 ? 1 : 0;
   if (line.clusters != 0) {
     const bool write = request.need.write;
     const Route& route =

@@ -59,6 +59,12 @@ class Caches {
     return nullptr;
   }
   const std::byte* address_of(const Line& line) const;
+  // Whether `later` lies above `earlier`, by at most this much. Lines are `stride_` apart.
+  bool follows_within(const Line& earlier, const Line& later, size_t bytes) const {
+    const uintptr_t distance =
+        reinterpret_cast<uintptr_t>(&later) - reinterpret_cast<uintptr_t>(&earlier);
+    return distance != 0 && distance <= (bytes >> line_shift_) * stride_;
+  }
   size_t line_bytes() const { return size_t{1} << line_shift_; }
   // The bytes must lie in one line.
   LineParts parts_at(const void* address, size_t bytes) const {
@@ -99,6 +105,7 @@ class Caches {
   // Those that have moved between caches since the counts were last reset.
   const std::vector<Line*>& moved_lines() const { return moved_; }
   void reset_counts();
+  uint64_t first_uses() const { return first_uses_; }  // Lines that have come from memory.
 
  private:
   static constexpr uint16_t nobody = 0;
@@ -173,6 +180,7 @@ class Caches {
   std::vector<Traffic> traffic_;   // A slot wants one line at a time, so one for each is enough.
   std::vector<uint16_t> free_traffic_;
   uint64_t next_ticket_ = 0;
+  uint64_t first_uses_ = 0;
   std::vector<Line*> moved_;
 };
 

@@ -134,10 +134,9 @@ void Computer::await_stores() {
 
 // Reads that go up through a page are taken to be independent, so that their misses overlap.
 Ticks Computer::head_start_for(const Line& line) {
-  constexpr ptrdiff_t page = 4096;
+  constexpr size_t page = 4096;
   const Line* const last = std::exchange(task_->last_missed, &line);
-  if (last == nullptr || last >= &line || &line - last > 2 * page / 64) return 0;
-  return caches_.address_of(line) - caches_.address_of(*last) <= page ? never : 0;
+  return last != nullptr && caches_.follows_within(*last, line, page) ? never : 0;
 }
 
 void Computer::miss(Need need) {

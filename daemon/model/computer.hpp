@@ -31,13 +31,14 @@ class Computer final : public VirtualCpu {
 
   // For the running process.
   void halt() { halted_ = true, agenda_.set(supervisor_slot, task_->clock); }
-  void start_stalls(Nanoseconds stall, double per_second);
+  void start_stalls(Nanoseconds stall, double mean_gap_ns, std::function<void()> count);
 
   // For the supervisor, between runs. It may also call now() and wake(), which cost it nothing.
   uint64_t accesses() const { return accesses_; }
   TimeSplit time_split(uint32_t process) const;
   Nanoseconds cpu_time() const;
   uint64_t context_switches() const;
+  Nanoseconds longest_nap() const { return longest_nap_; }  // That a process has asked for.
   bool any_stalled() const { return stalled_ > 0; }
 
   uint64_t load(Word word, Order order, Site site) override;
@@ -106,6 +107,7 @@ class Computer final : public VirtualCpu {
   Doing enter_kernel();
   void leave_kernel(Doing before);
   void sleep_until(Ticks time);
+  void pass_missed_stalls();
   void plan_stall(Ticks after);
   double slowdown(const Cpu& cpu);
 
@@ -123,6 +125,7 @@ class Computer final : public VirtualCpu {
   Ticks time_ = 0;  // Of the last event.
   size_t unfinished_ = 0;
   uint32_t stalled_ = 0;
+  Nanoseconds longest_nap_ = 0;
   bool halted_ = false;
   bool abandoning_ = false;
   std::exception_ptr thrown_;

@@ -3,6 +3,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "daemon/model/trust.hpp"
+
 namespace shmlab::sim {
 namespace {
 
@@ -94,6 +96,8 @@ Explanation explain(const Machine& machine, const World& world, const Caches& ca
           .cpus = machine.cpu_count(),
           .basis = machine.basis,
           .accuracy = machine.accuracy(),
+          .error = std::string(error_on(world.run().settings().workload().evidence)),
+          .resolution = resolution,
           .fitted_error_percent = if_known(machine.fitted_error_percent),
           .held_out_error_percent = if_known(machine.held_out_error_percent),
           .accesses = accesses,

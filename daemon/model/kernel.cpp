@@ -26,11 +26,13 @@ void Computer::sleep_until(Ticks time) {
   const Doing before = task_->turn_to(Doing::sleeping);
   run_queues_.sleep(*task_, time);
   dispatch();
+  pass_missed_stalls();
   task_->turn_to(before);
 }
 
 void Computer::sleep_for(Nanoseconds time, Site /*site*/) {
   if (time <= 0) return;
+  longest_nap_ = std::max(longest_nap_, time);
   const Doing before = enter_kernel();
   sleep_until(std::min(task_->clock + ticks_of(time), ticks_of(time_max) + 1));
   leave_kernel(before);
@@ -75,6 +77,7 @@ void Computer::yield(Site /*site*/) {
     task.turn_to(Doing::waiting_for_cpu);
     run_queues_.requeue(task);
     dispatch();
+    pass_missed_stalls();
     task.turn_to(Doing::sleeping);
   }
   leave_kernel(before);
@@ -99,9 +102,10 @@ void Computer::heavy_fence(Site /*site*/) {
   leave_kernel(before);
 }
 
-void Computer::start_stalls(Nanoseconds stall, double per_second) {
+void Computer::start_stalls(Nanoseconds stall, double mean_gap_ns, std::function<void()> count) {
   task_->stall = ticks_of(stall);
-  task_->stall_gap_ns = second / per_second;
+  task_->stall_gap_ns = mean_gap_ns;
+  task_->count_stall = std::move(count);
   plan_stall(task_->clock);
   run_queues_.plan_interrupt(*task_->cpu);
 }
@@ -111,16 +115,28 @@ void Computer::plan_stall(Ticks after) {
   task_->stall_at = std::min(after + to_ticks(std::min<double>(gap_ns, time_max)), never);
 }
 
+// The process has its CPU back. A stall that came and went meanwhile has had no effect.
+void Computer::pass_missed_stalls() {
+  Task& task = *task_;
+  task.resumed_at = task.clock;
+  while (task.stall_at <= task.clock - task.stall) {
+    task.count_stall();
+    plan_stall(task.stall_at + task.stall);
+  }
+}
+
 void Computer::take_interrupt() {
   Task& task = *task_;
   drain();
   spend(Doing::waiting_for_cpu, task.clock + std::exchange(task.cpu->stolen, 0));
-  // A stall that fell wholly within a sleep has had no effect.
-  while (task.stall_at + task.stall <= task.clock) plan_stall(task.stall_at + task.stall);
   if (task.stall_at <= task.clock) {
-    const Ticks end = task.stall_at + task.stall;
+    // One that had to wait for an access or a system call to end is no shorter for that.
+    const Ticks end = (task.stall_at < task.resumed_at ? task.stall_at : task.clock) + task.stall;
+    task.count_stall();
+    plan_stall(task.stall_at + task.stall);
     // It gets at least a moment to run between two stalls.
-    plan_stall(end + hardware_.wake_latency + hardware_.context_switch);
+    task.stall_at =
+        std::max(task.stall_at, end + 2 * (hardware_.wake_latency + hardware_.context_switch));
     ++stalled_;
     sleep_until(end);
     --stalled_;
@@ -128,6 +144,7 @@ void Computer::take_interrupt() {
     const Doing before = task.turn_to(Doing::waiting_for_cpu);
     run_queues_.requeue(task);
     dispatch();
+    pass_missed_stalls();
     task.turn_to(before);
   }
   run_queues_.plan_interrupt(*task.cpu);

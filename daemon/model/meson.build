@@ -8,4 +8,5 @@ simulator_sources += files(
   'predict.cpp',
   'run_queues.cpp',
   'store_buffer.cpp',
+  'trust.cpp',
 )

@@ -38,6 +38,7 @@ void ModelledRun::live(const Process& process) {
   failed_ |= !world_.run().execute(process, *this, seed_);
   const bool was_last = process.role.kind != RoleKind::background && --foreground_left_ == 0;
   if (failed_ || was_last) computer_.halt();
+  note_end_of_work();
   if (was_last) world_.segment().stop_background();
   --unfinished_;
 }
@@ -47,11 +48,24 @@ void ModelledRun::wait_for_start(Client& client) {
   const Run& run = world_.run();
   if (++at_gate_ == run.processes().size()) computer_.halt();
   while (client.phase().peek() == Phase::starting) client.phase().wait(Phase::starting);
-  const Settings& settings = run.settings();
-  if (settings.value_or(setting::stalls, 0) == 0) return;
-  const auto process = std::ranges::find(run.processes(), client.number(), &Process::number);
-  if (process->role.kind != RoleKind::client) return;
-  computer_.start_stalls(settings[setting::stall], settings[setting::stalls]);
+  const auto process =
+      std::ranges::lower_bound(run.processes(), client.number(), {}, &Process::number);
+  if (const std::optional<Stalls> stalls = run.stalls_of(*process)) {
+    computer_.start_stalls(stalls->length, stalls->mean_gap_ns,
+                           [count = stalls->count] { count->add(1); });
+  }
+}
+
+void ModelledRun::wait_for_end(Client& client) {
+  note_end_of_work();
+  client.sleep_until(cpu::forever);
+}
+
+void ModelledRun::note_end_of_work() {
+  if (work_is_done_ || world_.run().phase() == Phase::stopping || !world_.run().finished_at())
+    return;
+  work_is_done_ = true;
+  computer_.halt();
 }
 
 uint64_t ModelledRun::ops() const {
@@ -78,7 +92,7 @@ bool ModelledRun::run_while(const std::function<bool()>& wanted, Nanoseconds unt
 }
 
 bool ModelledRun::advance(Nanoseconds until, uint64_t accesses_max) {
-  return run_while([&] { return foreground_left_ > 0; }, until, accesses_max);
+  return run_while([&] { return foreground_left_ > 0 && !work_is_done_; }, until, accesses_max);
 }
 
 bool ModelledRun::reach_gate() {
@@ -109,7 +123,7 @@ bool ModelledRun::all_waiting() const {
   const Run& run = world_.run();
   return std::ranges::all_of(run.processes(), [&](const Process& process) {
     const ProcStats& stats = run.stats(process);
-    return stats.state.get() == ProcState::finished ||
+    return stats.state.get() >= ProcState::done ||
            stats.waiting_since.get() != ProcStats::not_waiting;
   });
 }

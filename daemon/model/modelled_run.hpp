@@ -17,7 +17,7 @@ class ModelledRun : public Host {
   uint64_t ops() const;
 
   // Runs until the time or the total of accesses is reached. Returns false, sooner, when the run's
-  // own processes have all finished or it has failed.
+  // own processes have all done their work or it has failed.
   bool advance(Nanoseconds until, uint64_t accesses_max = UINT64_MAX);
   // Returns false if it failed before every process had reached the start.
   bool reach_gate();
@@ -26,9 +26,11 @@ class ModelledRun : public Host {
   void finish(Violations& violations);
 
   void wait_for_start(Client& client) override;
+  void wait_for_end(Client& client) override;
 
  private:
   void live(const Process& process);
+  void note_end_of_work();
   bool run_while(const std::function<bool()>& wanted, Nanoseconds until, uint64_t accesses_max);
   uint64_t progress() const;
   bool all_waiting() const;
@@ -42,6 +44,7 @@ class ModelledRun : public Host {
   size_t foreground_left_;
   size_t unfinished_;
   bool failed_ = false;
+  bool work_is_done_ = false;
   std::optional<Violation> stuck_;
 
   uint64_t progress_ = 0;

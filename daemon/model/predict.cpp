@@ -8,20 +8,29 @@
 namespace shmlab::sim {
 namespace {
 
-// These bound a point that has neither a duration nor an end of its own.
-constexpr uint64_t access_budget = 30'000'000;  // About three seconds of the host's time.
-constexpr uint64_t warmup_accesses_min = 300'000;
-constexpr uint64_t warmup_accesses_max = access_budget / 6;
-constexpr uint64_t window_accesses_min = 1'500'000;
-constexpr uint64_t warmup_ops_per_client = 10;
-constexpr uint64_t window_ops_per_client = 40;
+// These are for each seed. A `repeat` of fewer than ten gives each of them more.
+constexpr uint32_t usual_seeds = 10;
+constexpr uint64_t warmup_accesses_min = 50'000;
+constexpr uint64_t warmup_accesses_max = 3'000'000;
+constexpr uint64_t window_accesses_min = 110'000;
+constexpr uint64_t window_accesses_max = 6'000'000;
+constexpr uint64_t warmup_ops_per_client = 4;
+constexpr double window_ops_per_client = 6;
+constexpr double stalls_min = 40;
+constexpr double slices_min = 4;
+constexpr double error_max = 0.04;
+constexpr double drift_max = 0.05;
+
 constexpr Nanoseconds warmup_max = 10 * second;
-constexpr Nanoseconds window_min = 4 * millisecond;  // A spinlock's back-off sleeps for 1ms.
 constexpr Nanoseconds window_max = 3600 * second;
-constexpr double stalls_min = 200;
-constexpr double settled_within = 0.01;
-constexpr double warned_beyond = 0.05;
-constexpr int64_t slices_min = 20;
+constexpr Nanoseconds nap_counted_max = millisecond;  // The first sleep of a spinlock's back-off.
+constexpr Nanoseconds cold_start_max = 2 * millisecond;
+
+// What a window has seen too little of, and how long it would have to be.
+struct Shortfall {
+  double needed_ns = 0;
+  const char* of = "";
+};
 
 class Prediction {
  public:
@@ -34,6 +43,7 @@ class Prediction {
             cpu::forever),
         slice_(static_cast<Nanoseconds>(machine_.time_slice_ns)),
         clients_(settings[setting::clients]),
+        scale_((usual_seeds - 1) / settings.value_or(setting::repeat, usual_seeds) + 1),
         open_ended_(!settings.has(setting::duration) && !settings.finite()) {
     const size_t processes = run_.world().run().processes().size();
     oversubscribed_ = processes > machine_.cpu_count();
@@ -46,15 +56,15 @@ class Prediction {
       if (run_.reach_gate() && open_window()) batches = measure();
       window_.close();
     }
+    const std::optional<Settling> settled =
+        batches && !settings_.finite() ? std::optional(settling(*batches)) : std::nullopt;
     Violations found;
     run_.finish(found);
     Trial trial = window_.summarise(
         {closing_.cpu_time - opening_.cpu_time, closing_.switches - opening_.switches});
     trial.violations.insert(trial.violations.end(), found.begin(), found.end());
     trial.prediction = explanation_;
-    if (!batches) return trial;
-    trial.batch_rates = batches->rates();
-    if (trial.violations.empty()) warn(trial, *batches);
+    trial.settling = settled;
     return trial;
   }
 
@@ -105,18 +115,29 @@ class Prediction {
 
   // For as long as it takes, since the settings do not say.
   bool warm_up() {
+    Computer& computer = run_.computer();
     const Nanoseconds began = run_.now();
-    const uint64_t before = run_.computer().accesses();
+    const uint64_t before = computer.accesses();
+    const uint64_t accesses_max = before + warmup_accesses_max;
     for (Nanoseconds length = 10 * microsecond; length < warmup_max; length += length / 4) {
-      if (!run_.advance(began + length, before + warmup_accesses_max)) return false;
-      const uint64_t accesses = run_.computer().accesses() - before;
-      const bool warm = accesses >= warmup_accesses_min &&
+      const Nanoseconds cpu_before = computer.cpu_time();
+      const uint64_t first_uses_before = computer.caches().first_uses();
+      if (!run_.advance(began + length, accesses_max)) return false;
+      // A first pass over the data can be as steady as all later ones, and much slower.
+      const double cold_ns =
+          static_cast<double>(computer.caches().first_uses() - first_uses_before) *
+          machine_.memory_ns;
+      const bool is_cold = cold_ns > 0.1 * static_cast<double>(computer.cpu_time() - cpu_before);
+      const bool warm = computer.accesses() - before >= scale_ * warmup_accesses_min &&
                         run_.ops() >= warmup_ops_per_client * clients_ &&
-                        length >= (oversubscribed_ ? 2 * slice_ : window_min / 2);
-      if (warm || accesses >= warmup_accesses_max) break;
+                        length >= std::max({oversubscribed_ ? slice_ : 0, 2 * nap(),
+                                            is_cold ? cold_start_max : 0});
+      if (warm || computer.accesses() >= accesses_max) break;
     }
     return true;
   }
+
+  Nanoseconds nap() { return std::min(run_.computer().longest_nap(), nap_counted_max); }
 
   Nanoseconds first_batch_length() const {
     if (!settings_.has(setting::duration)) return microsecond;
@@ -126,7 +147,8 @@ class Prediction {
   Batches measure() {
     Batches batches(opening_.time, first_batch_length(), opening_.ops);
     const Nanoseconds deadline = window_.due();
-    const uint64_t accesses_max = open_ended_ ? opening_.accesses + access_budget : UINT64_MAX;
+    const uint64_t accesses_max =
+        open_ended_ ? opening_.accesses + (scale_ + 1) / 2 * window_accesses_max : UINT64_MAX;
     while (run_.advance(std::min(batches.next_end(), deadline), accesses_max)) {
       if (run_.now() >= batches.next_end()) batches.add(run_.ops());
       if (run_.now() >= deadline || run_.computer().accesses() >= accesses_max) break;
@@ -135,39 +157,56 @@ class Prediction {
     return batches;
   }
 
-  // Processes that sleep often never use up a slice; for them, each turn on a CPU counts as one.
-  bool saw_enough_slices(Nanoseconds window, uint64_t switches) const {
-    return !oversubscribed_ || window >= slices_min * slice_ ||
-           (window >= 2 * slice_ && switches >= uint64_t{10} * slices_min * machine_.cpu_count());
+  // A steady start proves little, so a window must also be long enough for rare events.
+  Shortfall shortfall(Nanoseconds length, uint64_t ops, uint64_t switches) {
+    const auto window = static_cast<double>(length);
+    Shortfall worst;
+    const auto require = [&](double needed_ns, const char* of) {
+      if (needed_ns > std::max(window, worst.needed_ns)) worst = {needed_ns, of};
+    };
+    // At a fixed rate, clients take turns whatever their number.
+    const double ops_min = window_ops_per_client * (settings_.has(setting::rate) ? 1 : clients_);
+    require(window * ops_min / std::max(static_cast<double>(ops), 1.0), "operations");
+    require(2 * static_cast<double>(nap()), "of the processes' timed sleeps");
+    if (const double stalls = settings_.value_or(setting::stalls, 0); stalls > 0) {
+      const double period_ns = std::max<double>(second / stalls, settings_[setting::stall]);
+      require(stalls_min * period_ns / clients_, "stalls");
+    }
+    if (oversubscribed_) {
+      // Processes that sleep often never use up a slice; for them, ten turns on a CPU count as one.
+      const double turns = static_cast<double>(switches) / machine_.cpu_count();
+      const double slice = static_cast<double>(slice_);
+      require(
+          std::clamp(window * 10 / std::max(turns, 1e-9) * slices_min, slice, slices_min * slice),
+          "time slices");
+    }
+    return worst;
   }
 
-  // A steady start proves little, so the window must also be long enough for rare events.
   bool settled(const Batches& batches) {
     const Nanoseconds window = run_.now() - opening_.time;
     if (window >= window_max) return true;
     const Computer& computer = run_.computer();
-    const double stalls = settings_.value_or(setting::stalls, 0) * clients_;
-    return window >= window_min && computer.accesses() - opening_.accesses >= window_accesses_min &&
-           run_.ops() - opening_.ops >= window_ops_per_client * clients_ &&
-           (stalls == 0 || stalls * static_cast<double>(window) / second >= stalls_min) &&
-           saw_enough_slices(window, computer.context_switches() - opening_.switches) &&
-           batches.count() >= Batches::enough && batches.uncertainty() <= settled_within;
+    if (computer.accesses() - opening_.accesses < scale_ * window_accesses_min ||
+        batches.count() < Batches::enough)
+      return false;
+    const Batches::Steadiness steadiness = batches.steadiness();
+    return steadiness.error <= error_max && std::abs(steadiness.drift) <= drift_max &&
+           shortfall(window, run_.ops() - opening_.ops,
+                     computer.context_switches() - opening_.switches)
+                   .needed_ns == 0;
   }
 
-  void warn(Trial& trial, const Batches& batches) const {
-    const Nanoseconds window = window_.length();
-    if (!saw_enough_slices(window, closing_.switches - opening_.switches)) {
-      trial.warnings.push_back(fmt::format(
-          "processes outnumber the {} CPUs, but the run saw under {} time slices; for the full "
-          "effect of preemption give --duration {}",
-          machine_.cpu_count(), slices_min, spell_time(slices_min * slice_)));
-    }
-    if (open_ended_ && batches.uncertainty() > warned_beyond) {
-      trial.warnings.push_back(
-          fmt::format("the prediction had not settled after {:.3g} ms of virtual time; give a "
-                      "longer --duration",
-                      static_cast<double>(window) / millisecond));
-    }
+  Settling settling(const Batches& batches) {
+    const Batches::Steadiness steadiness = batches.steadiness();
+    const Shortfall lack = shortfall(window_.length(), closing_.ops - opening_.ops,
+                                     closing_.switches - opening_.switches);
+    // Each half has half of the batches, and the two errors add in squares.
+    return {.drift = steadiness.drift,
+            .drift_error = std::min(2 * steadiness.error, 2.0),
+            .seconds_needed = lack.needed_ns / second,
+            .shortfall = lack.of,
+            .chose_its_length = open_ended_};
   }
 
   const Settings& settings_;
@@ -176,6 +215,7 @@ class Prediction {
   Window window_;
   Nanoseconds slice_;
   uint32_t clients_;
+  uint64_t scale_;
   bool open_ended_;
   bool oversubscribed_;
   bool opened_ = false;  // A run that fails early has only a closing edge, which stands for both.

@@ -38,6 +38,8 @@ struct Task {
   Ticks stall_at = never;
   Ticks stall = 0;
   double stall_gap_ns = 0;
+  std::function<void()> count_stall = {};
+  Ticks resumed_at = 0;  // When it last got a CPU.
 
   Context context{default_stack_bytes};
 

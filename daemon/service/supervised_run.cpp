@@ -69,6 +69,7 @@ Nanoseconds SupervisedRun::advance(Nanoseconds now) {
     if (!all_ready()) return now + millisecond;
     window_.advance();
   }
+  if (run_.finished_at()) finish();
   if (now >= window_.due()) phase() == Phase::measuring ? finish() : window_.advance();
   return window_.due();
 }

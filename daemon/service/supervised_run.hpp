@@ -31,7 +31,9 @@ class SupervisedRun {
   const SharedBlock& memory() const { return memory_; }
   pid_t parent() const { return request_.parent; }
   ProcNumber first_slot() const { return first_slot_; }
-  Launcher launcher() const { return {segment_, run_, input_.bytes(), request_.trial_number}; }
+  Launcher launcher() const {
+    return {segment_, run_, input_.bytes(), request_.trial_number, getpid()};
+  }
 
   // In the order of Run::processes().
   void add_child(pid_t pid);

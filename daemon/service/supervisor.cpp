@@ -14,7 +14,10 @@ constexpr Nanoseconds background_exit_limit = 10 * second;
 Supervisor::Supervisor(Settings settings, int input_fd, Deliver deliver)
     : settings_(std::move(settings)),
       input_(Mapping::read_only(input_fd)),
-      deliver_(std::move(deliver)) {
+      deliver_([this, deliver = std::move(deliver)](RunId id, Trial trial) {
+        trial.placement = placement_;
+        deliver(id, trial);
+      }) {
   cpu::native::calibration = cpu::native::calibrate();
   cpu::native::register_for_heavy_fences();
   map_segment();
@@ -30,6 +33,7 @@ void Supervisor::map_segment() {
   segment_.emplace(settings_, memory_->address());
   memory_->place(segment_->layout(), settings_);
   segment_->initialise(PageInput::view(input_.bytes()));
+  placement_ = memory_->placement();
   needs_reset_ = false;
 }
 

@@ -63,6 +63,7 @@ class Supervisor {
   Deliver deliver_;
   std::optional<SharedBlock> memory_;
   std::optional<Segment> segment_;
+  Placement placement_;
   std::vector<Child> background_;
   std::map<RunId, SupervisedRun> runs_;
   std::optional<Leaving> leaving_;  // The last run, waiting for the background to end.

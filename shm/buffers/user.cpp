@@ -68,14 +68,21 @@ void BufferUser::pin_and_unlock(BufferId buffer, BufferState state) {
 SHMLAB_FLATTEN [[gnu::noinline]] void BufferUser::unpin(BufferId buffer) { unpin_inline(buffer); }
 
 Victim BufferUser::take_victim(BufferRing* ring) {
-  while (true) {
+  constexpr int failed_sweeps_max = 100;
+  for (int failed_sweeps = 0;;) {
     Victim victim;
     if (const BufferId own = ring == nullptr ? no_buffer : ring->advance(); own != no_buffer) {
       if (const auto state = descriptors.claim(client, own, 1)) victim = {own, *state};
     }
     const bool from_ring = static_cast<bool>(victim);
     if (!from_ring) victim = pool.replacement.allocate(seeker_);
-    if (!victim) throw PoolExhausted();
+    // Others may have moved their pins ahead of the look at every buffer, or hold two for a moment.
+    if (!victim && (client.checking() || ++failed_sweeps == failed_sweeps_max))
+      throw PoolExhausted();
+    if (!victim) {
+      cpu::sleep_for(millisecond);
+      continue;
+    }
     if (ring != nullptr) ring->fill_slot(victim.buffer);
     remember_pin(victim.buffer);
 

@@ -30,12 +30,18 @@ uint8_t Catalog::add(std::vector<Entry>& entries, size_t limit, const Metric& me
   return position;
 }
 
-CounterId Catalog::counter(const Metric& metric) {
+CounterId Catalog::counter(Metric metric) {
+  metric.is_total = true;
   return CounterId{add(counters_, counters_max, metric)};
 }
 
 MaximumId Catalog::maximum(const Metric& metric) {
   return MaximumId{add(maxima_, maxima_max, unwatched(metric))};
+}
+
+DerivedId Catalog::derived_total(Metric metric) {
+  metric.is_total = true;
+  return derived(metric);
 }
 
 DerivedId Catalog::derived(const Metric& metric) {

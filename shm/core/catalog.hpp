@@ -22,7 +22,7 @@ enum class EventId : uint8_t {};  // A kind of lock, or something else that can 
 // One figure of a histogram.
 struct Statistic {
   const char* name;
-  double Percentiles::*value;
+  std::optional<double> Percentiles::*value;
 };
 
 namespace statistic {
@@ -62,10 +62,11 @@ class Catalog {
   void set_owner(const Module* owner) { owner_ = owner; }
 
   // Registering a name again returns the same entry.
-  CounterId counter(const Metric& metric);  // Summed over processes.
+  CounterId counter(Metric metric);         // Summed over processes.
   MaximumId maximum(const Metric& metric);  // The greatest value within the window.
   DerivedId derived(const Metric& metric);  // Set in a summarise(), and absent if it is not.
-  // Gives STEM_p50 and so on, once it has a sample.
+  DerivedId derived_total(Metric metric);   // The same, for one that grows with the window.
+  // Gives STEM_p50 and so on, each once there are enough samples for it.
   HistogramId histogram(const Metric& stem, const std::vector<Statistic>& reported = {
                                                 statistic::p50, statistic::p99, statistic::max});
   CounterId cas_retries();  // Shared by all that loop on a compare-and-swap.

@@ -29,6 +29,13 @@ void Client::start() {
   notice_phase();
 }
 
+void Client::finish_work() {
+  if (stats_->state.get() == ProcState::done) return;
+  stats_->finished_at.set(cpu::now());
+  stats_->state.set(ProcState::done);
+  host_->wait_for_end(*this);
+}
+
 bool Client::notice_phase() {
   const Phase phase = phase_->peek();
   if (phase_seen_ < Phase::measuring && phase >= Phase::measuring) host_->window_opened();
@@ -41,7 +48,7 @@ bool Client::sleep_until(Nanoseconds time) {
   while (running()) {
     const Nanoseconds left = time - cpu::now();
     if (left <= 0) return true;
-    phase_->wait(phase_seen_, left);
+    phase_->wait(phase_seen_, time == cpu::forever ? time : left);
   }
   return false;
 }
@@ -57,9 +64,9 @@ void Client::record(HistogramId id, int64_t value, uint64_t weight) const {
   }
 }
 
-void Client::record_wait(HistogramId id, Nanoseconds length, Phase began) const {
-  if (histograms_ != nullptr && began <= Phase::measuring && phase_->peek() >= Phase::measuring) {
-    histograms_[static_cast<size_t>(id)].record(length);
+void Client::record_wait(HistogramId id, Nanoseconds length, Phase began, uint64_t weight) const {
+  if (histograms_ != nullptr && has_met_window(began)) {
+    histograms_[static_cast<size_t>(id)].record(length, weight);
   }
 }
 

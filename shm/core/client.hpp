@@ -22,6 +22,8 @@ class Host {
   virtual void wait_for_start(Client& client) = 0;
   // The process has just noticed that the measured window is open.
   virtual void window_opened() {}
+  // Its work is done. May tell the supervisor, and wait until the window has closed.
+  virtual void wait_for_end(Client& /*client*/) {}
 };
 
 class Client {
@@ -50,11 +52,16 @@ class Client {
 
   // Call once, after set-up that must not be measured. A Pacer does it for its process.
   void start();
+  // Call before clean-up that must not be measured. Whatever other processes need in order to
+  // finish their own work must come first.
+  void finish_work();
+
   // False once the run is over. A process without a Pacer polls this.
   bool running() { return (phase_->peek() == phase_seen_ || notice_phase()) && !stopped_; }
   bool measuring() const { return phase_->peek() == Phase::measuring; }
   const cpu::Atomic<Phase>& phase() const { return *phase_; }
-  // Sleeps until the clock reads `time`. Returns false, at once, when the run is over.
+  // Sleeps until the clock reads `time`, which may be cpu::forever. Returns false, at once, when
+  // the run is over.
   bool sleep_until(Nanoseconds time);
 
   [[gnu::always_inline]] void count(CounterId id, uint64_t amount = 1) const {
@@ -65,7 +72,11 @@ class Client {
   void record(HistogramId id, int64_t value, uint64_t weight = 1) const;
   // For a time that has just ended, which counts in full if any of it was in the window. Otherwise
   // the longest waits would be the ones left out: a starved process gets in when the others stop.
-  void record_wait(HistogramId id, Nanoseconds length, Phase began = Phase::measuring) const;
+  void record_wait(HistogramId id, Nanoseconds length, Phase began = Phase::measuring,
+                   uint64_t weight = 1) const;
+  bool has_met_window(Phase began) const {
+    return began <= Phase::measuring && phase_->peek() >= Phase::measuring;
+  }
 
   // The value of a strategy's own setting. After the first time it costs a few instructions.
   template <typename SettingType>

@@ -19,10 +19,15 @@ void Histogram::merge(const Histogram& other) {
 }
 
 Percentiles Histogram::percentiles() const {
+  constexpr double samples_beyond_min = 5;
+  const auto samples = static_cast<double>(samples_.get());
+  if (samples == 0) return {};
   const auto max = static_cast<double>(max_.get());
   double total = 0;
   for (const auto& weight : weights_) total += static_cast<double>(weight.get());
-  const auto at = [&](double share) {
+
+  const auto at = [&](double share) -> std::optional<double> {
+    if (samples * (1 - share) < samples_beyond_min - 1e-6) return {};
     double below = 0;
     for (size_t bucket = 0; bucket < bucket_count; ++bucket) {
       below += static_cast<double>(weights_[bucket].get());
@@ -30,12 +35,11 @@ Percentiles Histogram::percentiles() const {
     }
     return max;
   };
-  return {.samples = samples_.get(),
-          .p50 = at(0.5),
-          .p99 = at(0.99),
-          .p999 = at(0.999),
-          .max = max,
-          .mean = total > 0 ? static_cast<double>(sum_.get()) / total : 0};
+  Percentiles found = {at(0.5), at(0.99), at(0.999)};
+  const bool saw_all = samples == total;
+  if (saw_all || found.p999) found.max = max;
+  if (saw_all || found.p50) found.mean = static_cast<double>(sum_.get()) / total;
+  return found;
 }
 
 }  // namespace shmlab

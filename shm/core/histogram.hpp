@@ -22,6 +22,8 @@ class Histogram {
     if (magnitude > max_.get()) max_.set(magnitude);
   }
   void merge(const Histogram& other);
+  // A percentile needs five samples beyond it. Unless every event was seen, the mean needs as many
+  // as p50, and the maximum as many as p999.
   Percentiles percentiles() const;
 
  private:

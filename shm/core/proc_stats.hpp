@@ -51,7 +51,14 @@ struct alignas(cpu::line_bytes) EventStats {
   cpu::Observed<uint64_t> last_contended;  // So that one acquisition counts once in `contended`.
 };
 
-enum class ProcState : uint8_t { unused, starting, ready, finished, failed };
+enum class ProcState : uint8_t {
+  unused,
+  starting,
+  ready,
+  done,  // With its work, but not yet with its clean-up.
+  finished,
+  failed
+};
 
 struct alignas(cpu::apart_bytes) ProcStats {
   static constexpr size_t held_max = 200;  // As in PostgreSQL.
@@ -68,7 +75,8 @@ struct alignas(cpu::apart_bytes) ProcStats {
   std::array<cpu::Observed<uint64_t>, Catalog::maxima_max> maxima;
   std::array<EventStats, Catalog::events_max> events;
 
-  cpu::Observed<Nanoseconds> finished_at;
+  cpu::Observed<Nanoseconds> longest_wait;  // Of those that met the window.
+  cpu::Observed<Nanoseconds> finished_at;   // With its work.
   cpu::Observed<Nanoseconds> final_cpu_ns;
   cpu::Observed<uint64_t> context_switches;  // Within the window; set as the process ends.
 

@@ -59,12 +59,11 @@ void HintTable::load(BufferUser& user) const {
   }
 }
 
-bool HintTable::leave(BufferUser& user, uint64_t updates_committed) const {
+void HintTable::leave(BufferUser& user, uint64_t updates_committed) const {
   if (updates_committed > 0) shared_->updates_committed.fetch_add(updates_committed);
-  if (shared_->departed.fetch_add(1) + 1 < size.processes) return false;
+  if (shared_->departed.fetch_add(1) + 1 < size.processes) return;
   check(user.client);
   drop(user);
-  return true;
 }
 
 void HintTable::check(Client& client) const {

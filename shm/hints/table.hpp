@@ -27,8 +27,8 @@ class HintTable {
 
   // Each process enters before it starts. One of them loads the table, and the others wait for it.
   void enter(BufferUser& user, bool loads) const;
-  // The last to leave checks the table and drops it, and gets true.
-  bool leave(BufferUser& user, uint64_t updates_committed) const;
+  // The last to leave checks the table and drops it.
+  void leave(BufferUser& user, uint64_t updates_committed) const;
 
   PageTag tag(uint32_t block) const { return page_tag(relation_, block); }
   BufferId buffer(uint32_t block) const { return buffers_[block]; }

@@ -55,7 +55,9 @@ bool LwLock::try_acquire(Client& client, Mode mode) const {
 }
 
 bool LwLock::acquire_or_wait(Client& client) const {
-  client.stats_of(id).acquires.add(1);
+  EventStats& stats = client.stats_of(id);
+  const EventStats before = stats;
+  stats.acquires.add(1);
   const bool acquired = with_strategy(*this, client, [&](auto& lock) {
     if constexpr (requires { lock.acquire_or_wait(client, id); }) {
       return lock.acquire_or_wait(client, id);
@@ -66,7 +68,14 @@ bool LwLock::acquire_or_wait(Client& client) const {
       return false;
     }
   });
-  if (acquired) client.note_held(id.in(Mode::exclusive));
+  if (acquired) {
+    client.note_held(id.in(Mode::exclusive));
+  } else {
+    // The time was spent, but this was no acquisition.
+    stats.acquires = before.acquires;
+    stats.contended = before.contended;
+    stats.last_contended = before.last_contended;
+  }
   return acquired;
 }
 

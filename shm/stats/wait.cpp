@@ -7,17 +7,24 @@ Wait::Wait(Client& client, LockId lock_in_mode)
       stats_(client.stats()),
       event_(client.stats_of(lock_in_mode)),
       outer_lock_bits_(stats_.waiting_for.get()),
-      outer_waiting_(stats_.waiting_since.get() != ProcStats::not_waiting) {
+      outer_waiting_(stats_.waiting_since.get() != ProcStats::not_waiting),
+      began_in_(client.phase().peek()) {
   if (event_.last_contended.get() != event_.acquires.get()) {
     event_.last_contended.set(event_.acquires.get());
     event_.contended.add(1);
   }
-  switch_to(lock_in_mode.bits(), true);
+  began_at_ = switch_to(lock_in_mode.bits(), true);
 }
 
-Wait::~Wait() { switch_to(outer_lock_bits_, outer_waiting_); }
+Wait::~Wait() {
+  const Nanoseconds length = switch_to(outer_lock_bits_, outer_waiting_) - began_at_;
+  if (length > stats_.longest_wait.get() && began_in_ != Phase::starting &&
+      client_.has_met_window(began_in_)) {
+    stats_.longest_wait.set(length);
+  }
+}
 
-void Wait::switch_to(uint64_t lock_bits, bool waiting) const {
+Nanoseconds Wait::switch_to(uint64_t lock_bits, bool waiting) const {
   const Nanoseconds now = cpu::now() + 1;
   if (const Nanoseconds since = stats_.waiting_since.get(); since != ProcStats::not_waiting) {
     const LockId ending = LockId::from_bits(stats_.waiting_for.get());
@@ -29,9 +36,10 @@ void Wait::switch_to(uint64_t lock_bits, bool waiting) const {
     client_.log({.lock = ending, .kind = TimelineEvent::Kind::wait_ended});
   }
   stats_.waiting_for.set(lock_bits);
-  if (!waiting) return;
+  if (!waiting) return now;
   stats_.waiting_since.set(now);
   client_.log({.lock = LockId::from_bits(lock_bits), .kind = TimelineEvent::Kind::wait_began});
+  return now;
 }
 
 }  // namespace shmlab

@@ -19,13 +19,15 @@ class Wait {
   void count_sleep() const { event_.sleeps.add(1); }
 
  private:
-  void switch_to(uint64_t lock_bits, bool waiting) const;
+  Nanoseconds switch_to(uint64_t lock_bits, bool waiting) const;  // Gives the time.
 
   const Client& client_;
   ProcStats& stats_;
   EventStats& event_;
   uint64_t outer_lock_bits_;
   bool outer_waiting_;
+  Phase began_in_;
+  Nanoseconds began_at_;
 };
 
 }  // namespace shmlab

@@ -8,12 +8,12 @@
 namespace shmlab {
 
 TEST_CASE("intervals match the textbook", "[statistics]") {
-  CHECK_FALSE(estimate_from_trials({5}).low);
-  const Estimate few = estimate_from_trials({9, 10, 11});
+  CHECK_FALSE(estimate_of_median({5}).low);
+  const Estimate few = estimate_of_median({9, 10, 11});
   CHECK(few.high.value_or(0) == Approx(10 + 4.302653 / std::sqrt(3)));
   std::vector<double> twenty(20);
   std::iota(twenty.begin(), twenty.end(), 1);
-  const Estimate many = estimate_from_trials(twenty);
+  const Estimate many = estimate_of_median(twenty);
   CHECK(many.value == 10.5);
   CHECK(many.low == 6);
   CHECK(many.high == 15);

@@ -40,8 +40,8 @@ void add_mark(Series& series, double at, const Estimate& estimate) {
 void add_mark(Series& series, double at, double value) { add_mark(series, at, Estimate{value}); }
 
 void add_quantity(Series& series, double at, const Quantity& quantity, const Point& point) {
-  if (quantity.is_throughput() && point.throughput) return add_mark(series, at, *point.throughput);
-  if (const std::optional<double> value = quantity.of(point)) add_mark(series, at, *value);
+  if (const std::optional<Estimate> figure = quantity.estimate(point))
+    add_mark(series, at, *figure);
 }
 
 std::string title_of(const Comparison& comparison, const Quantity& quantity) {
@@ -134,7 +134,8 @@ Chart latencies(const Rows& rows) {
   for (double at = 0; const Row* row : rows) {
     for (const Latency::Level& level : Latency::levels()) {
       const double time = (row->point->latency_ns.*level.time).value_or(0);
-      if (time > 0) add_mark(chart.series_named(level.name), at, time);
+      if (time > 0 && level.time != &Latency::mean)
+        add_mark(chart.series_named(level.name), at, time);
     }
     ++at;
   }
@@ -165,12 +166,12 @@ Chart stacks(std::string title, const Rows& rows, std::function<std::string(doub
 }
 
 Chart measured_time(const Rows& rows) {
-  Chart chart = stacks("Where the time went", rows, show_percent, waits_of);
+  Chart chart = stacks("Where the clients' time went", rows, show_percent, waits_of);
   Series rest = {.name = std::string(unaccounted_time), .muted = true};
   for (double at = 0; const Row* row : rows) {
     double share = 1;
     for (const auto& wait : waits_of(*row->point)) share -= wait.first;
-    add_mark(rest, at++, std::max(share, 0.0));
+    add_mark(rest, at++, row->point->client_time ? std::max(share, 0.0) : 0);
   }
   chart.series.push_back(std::move(rest));
   return chart;

@@ -35,6 +35,16 @@ void buffers_defaults(Draft& draft) {
   }
 }
 
+void validate_buffers(const Settings& settings) {
+  const bool never_misses = settings.value_or(setting::prewarm, false) &&
+                            settings[setting::drops] == 0 &&
+                            settings[setting::pages] <= settings[setting::buffers] &&
+                            settings[setting::pattern] != Pattern::scan &&
+                            settings[setting::access_strategy] <= AccessStrategy::normal;
+  if (!never_misses)
+    require_buffers_for(settings, 1, settings[setting::writes] + settings[setting::cleanups] > 0);
+}
+
 }  // namespace
 
 extern const WorkloadSpec buffers_workload = {
@@ -47,7 +57,8 @@ extern const WorkloadSpec buffers_workload = {
                .settings = {&setting::pages, &setting::drops, &setting::cleanups,
                             &setting::access_strategy, &setting::trace, &setting::trace_column,
                             &setting::trace_format, &setting::writes, &setting::hold},
-               .defaults = buffers_defaults},
+               .defaults = buffers_defaults,
+               .validate = validate_buffers},
     .finite = [](const Settings& settings) { return settings.has(setting::trace); },
     .make = make_buffers_workload};
 

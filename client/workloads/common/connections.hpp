@@ -30,6 +30,7 @@ class Connections {
   }
 
   void disconnect(Client& client) const {
+    client.finish_work();
     array_.leave(client, client.number());
     if (idle_count_ == 0 || connected_->fetch_sub(1) != 1) return;
     for (uint32_t i = idle_count_; i-- > 0;) array_.leave(client, first_idle_ + i);

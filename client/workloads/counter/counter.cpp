@@ -51,6 +51,7 @@ extern const WorkloadSpec counter_workload = {
     .name = "counter",
     .summary = "raise one shared counter",
     .operation = "increment",
+    .evidence = Evidence::lock_benchmarks,
     .module = {.title = locks_title, .uses = {&spinlock_module}, .settings = {&setting::counter}},
     .make = make_workload<CounterWorkload>};
 

@@ -12,9 +12,9 @@ struct GatherMetrics {
   explicit GatherMetrics(Catalog& catalog)
       : message_rate(catalog.derived({"messages_per_second", Better::more})),
         byte_rate(catalog.derived({"bytes_per_second", Better::more, Unit::bytes})),
-        blocked_full(
-            catalog.derived({"blocked_full_ns", Better::less, Unit::nanoseconds, "blocked full"})),
-        blocked_empty(catalog.derived(
+        blocked_full(catalog.derived_total(
+            {"blocked_full_ns", Better::less, Unit::nanoseconds, "blocked full"})),
+        blocked_empty(catalog.derived_total(
             {"blocked_empty_ns", Better::less, Unit::nanoseconds, "blocked empty"})),
         least_share(catalog.derived({"worker_share_min", Better::more, Unit::share})),
         largest_share(catalog.derived({"worker_share_max", Better::less, Unit::share})) {}
@@ -114,11 +114,10 @@ class GatherWorkload : public Workload {
     constexpr double tolerance = 0.1;
     const auto [fewer, more] =
         std::minmax({summary[plan_.sent_count], summary[plan_.message_count]});
-    if (plan_.limit != UINT64_MAX || (more > 0 && fewer >= (1 - tolerance) * more)) return;
-    summary.warn(more == 0
-                     ? "no tuple was completed in the measured time; give a longer duration, or ops"
-                     : "tuples sent and received in the measured time differ by over 10%, as the "
-                       "queues hold so many; a longer duration gives steadier figures");
+    if (plan_.limit != UINT64_MAX || fewer >= (1 - tolerance) * more) return;
+    summary.warn(
+        "tuples sent and received in the measured time differ by over 10%, as the queues hold so "
+        "many; a longer duration gives steadier figures");
   }
 
   GatherPlan plan_;

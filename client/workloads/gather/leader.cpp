@@ -89,7 +89,8 @@ class Leader {
     ensure(message.sender < workers_.size(), "a tuple comes from no worker");
     Tuples& tuples = workers_[message.sender];
     if (tuples.next_is_timed()) {
-      client_.record_wait(plan_.delays, cpu::now() - plan_.sent_at(message.sender, tuples).get());
+      client_.record_wait(plan_.delays, cpu::now() - plan_.sent_at(message.sender, tuples).get(),
+                          Phase::measuring, plan_.tuples.timed_gap);
     }
     tuples.verify_next(message.read());
     client_.count(plan_.message_count);

@@ -73,6 +73,7 @@ extern const WorkloadSpec gather_workload = {
     .summary = "workers send tuples through message queues to one leader",
     .operation = "tuple",
     .columns = {"wakeups/s", "delay_ns_p99"},
+    .evidence = Evidence::queue_benchmarks,
     .module = {.title = "Message queues and Gather",
                .uses = {&latch_module, &spinlock_module},
                .settings = {&setting::queue, &setting::ring_index, &setting::reader, &setting::ring,

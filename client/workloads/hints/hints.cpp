@@ -26,7 +26,6 @@ class HintsWorkload : public Workload {
                context.first_of(RoleKind::client)),
         scan_plan_(context.layout, settings_),
         flush_plan_(context.layout, settings_, context.segment),
-        ending_(context.layout.one<Ending>("HintsEnding")),
         rows_returned_(context.layout.catalog().counter({"rows_returned", Better::more})),
         key_sum_(context.layout.catalog().counter({"rows_key_sum"})) {}
 
@@ -43,13 +42,12 @@ class HintsWorkload : public Workload {
     uint64_t updates_committed = 0;
     if (scans) {
       updates_committed = scan(user, process.index);
-      if (flush_plan_.scanners_left->fetch_sub(1) == 1) ending_->scans_ended.set(cpu::now());
+      flush_plan_.scanners_left->fetch_sub(1);
     } else {
       Flusher(table_, flush_plan_, user, process.index).run(pace_.ops_limit);
     }
-    if (table_.leave(user, updates_committed) && client.measuring()) {
-      ending_->tail.set(cpu::now() - ending_->scans_ended.get());
-    }
+    client.finish_work();
+    table_.leave(user, updates_committed);
   }
 
   void check_at_rest(Violations& violations) const override {
@@ -59,9 +57,7 @@ class HintsWorkload : public Workload {
 
   void summarise(const Summary& summary) const override {
     Trial& trial = summary.trial;
-    const double tail = static_cast<double>(ending_->tail.get()) / second;
-    if (tail < trial.seconds) trial.seconds -= tail;
-    if (summary[flush_plan_.waits_cut_short].max > trial.seconds * second / 2) {
+    if (summary[flush_plan_.waits_cut_short].max.value_or(0) > trial.seconds * second / 2) {
       summary.warn(
           "a flusher waited for over half of the run and until its end, so its wait is a lower "
           "bound");
@@ -82,13 +78,6 @@ class HintsWorkload : public Workload {
   }
 
  private:
-  // With `ops`, the window lasts until the last process is gone. The last write and the check of
-  // the table are no part of the scan, so their time is taken off again.
-  struct Ending {
-    cpu::Observed<Nanoseconds> scans_ended;
-    cpu::Observed<Nanoseconds> tail;
-  };
-
   uint64_t scan(BufferUser& user, uint32_t index) const {
     Client& client = user.client;
     PagePattern pattern(settings_, table_.size.pages, index, pace_.client_count);
@@ -114,7 +103,6 @@ class HintsWorkload : public Workload {
   HintTable table_;
   ScanPlan scan_plan_;
   FlushPlan flush_plan_;
-  Ending* ending_;
   CounterId rows_returned_;
   CounterId key_sum_;
 };

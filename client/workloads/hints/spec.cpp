@@ -52,7 +52,10 @@ void validate_hints(const Settings& settings) {
 
 std::vector<Role> hints_roles(const Settings& settings) {
   return {{"client", RoleKind::client, settings[setting::clients]},
-          {"flusher", RoleKind::helper, settings[setting::flushers]}};
+          {.name = "flusher",
+           .kind = RoleKind::helper,
+           .count = settings[setting::flushers],
+           .outlasts_window = true}};
 }
 
 }  // namespace

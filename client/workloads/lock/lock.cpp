@@ -33,7 +33,7 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
 
   // If no writer had to wait, that is 0.
   void summarise(const Summary& summary) const override {
-    if (!shared_.always()) summary.set(worst_writer_wait_, summary[writer_waits_].max);
+    if (!shared_.always()) summary.set(worst_writer_wait_, summary[writer_waits_].max.value_or(0));
   }
 
  private:
@@ -57,7 +57,7 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
   }
 
   void run_with_conditionals(Client& client, uint32_t client_index) const {
-    repeat(client, client_index, [&](LwLock lock, GuardedData data) {
+    repeat_attempts(client, client_index, [&](LwLock lock, GuardedData data) {
       const bool writing = !client.random.draw(shared_);
       const Mode mode = writing ? Mode::exclusive : Mode::shared;
       const bool may_give_up = client.random.draw(conditional());
@@ -66,12 +66,12 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
       if (!may_give_up) {
         lock.acquire(client, mode);
       } else if (!(waits_first ? lock.acquire_or_wait(client) : lock.try_acquire(client, mode))) {
-        return false;
+        return Outcome::gave_up;
       }
       if (writing) note_writer_wait(client, lock, waited_before);
       data.use(writing, hold());
       lock.release(client);
-      return writing;
+      return writing ? Outcome::wrote : Outcome::read;
     });
   }
 
@@ -96,6 +96,7 @@ extern const WorkloadSpec lock_workload = {
     .name = "lock",
     .summary = "take an LWLock, shared or exclusive, hold it and release it",
     .operation = "acquisition",
+    .evidence = Evidence::lock_benchmarks,
     .module = {.title = locks_title,
                .uses = {&test_lwlocks_module},
                .settings = {&setting::shared, &setting::conditional, &setting::hold},

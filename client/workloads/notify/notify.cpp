@@ -239,6 +239,7 @@ void NotifyWorkload::Listening::run() {
   if (owes_read) listener_.read();
   expected_.check_nothing_is_due(ledger());
   listener_.check_lag({workload_.shared_->last_commit_page.get(), 0});
+  client_.finish_work();
   listener_.unlisten();
 }
 

@@ -31,6 +31,11 @@ std::vector<Role> pgbench_roles(const Settings& settings) {
           idle_role(settings)};
 }
 
+// An update keeps its scan's page pinned, and asks for that one again.
+void validate_pgbench(const Settings& settings) {
+  require_buffers_for(settings, 1, settings[setting::writes] > 0);
+}
+
 }  // namespace
 
 extern const WorkloadSpec pgbench_workload = {
@@ -38,11 +43,13 @@ extern const WorkloadSpec pgbench_workload = {
     .summary = "the snapshots, pins and locks of a pgbench transaction",
     .operation = "transaction",
     .columns = {"hit-ratio", "p99"},
+    .evidence = Evidence::servers,
     .module = {.title = "pgbench",
                .uses = {&procarray_module, &pool_workload_module},
                .settings = {&setting::scale, &setting::script, &setting::writes, &setting::idle,
                             &setting::commit_time},
-               .defaults = pgbench_defaults},
+               .defaults = pgbench_defaults,
+               .validate = validate_pgbench},
     .roles = pgbench_roles,
     .make = make_pgbench_workload};
 

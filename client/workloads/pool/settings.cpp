@@ -2,6 +2,7 @@
 
 #include "client/harness/input_settings.hpp"
 #include "client/workloads/common/page_pattern.hpp"
+#include "config/base/errors.hpp"
 #include "config/settings/resolve.hpp"
 #include "shm/registry/bgwriter.hpp"
 
@@ -32,6 +33,16 @@ void pool_workload_defaults(Draft& draft) {
 }
 
 }  // namespace
+
+void require_buffers_for(const Settings& settings, uint32_t pins_each, bool dirties_pages) {
+  if (settings.engine() == Engine::checker) return;  // It wants the pool to run out.
+  int64_t pins = int64_t{pins_each} * settings[setting::clients];
+  for (const Role& role : background_roles(settings)) pins += dirties_pages ? role.count : 0;
+  if (settings[setting::buffers] >= pins) return;
+  throw UserError("buffers: {} are too few, since {} clients{} can pin {} at once",
+                  settings[setting::buffers], settings[setting::clients],
+                  dirties_pages ? " and the background" : "", pins);
+}
 
 const Module pool_workload_module = {
     .title = pool_title,

@@ -47,6 +47,9 @@ inline constexpr FlagSetting prewarm(
 // For a PoolWorkload: the pool with its background processes, first contents and I/O times.
 extern const Module pool_workload_module;
 
+// Throws UserError unless the pool has a buffer for every pin that can be held at once.
+void require_buffers_for(const Settings& settings, uint32_t pins_each, bool dirties_pages);
+
 void run_bgwriter(const Segment& segment, Client& client, const Process& process);
 void run_reclaimer(const Segment& segment, Client& client, const Process& process);
 void run_checkpointer(const Segment& segment, Client& client, const Process& process);

@@ -144,6 +144,12 @@ void Errors::add(double predicted, double measured) { errors_.push_back(predicte
 
 double Errors::bias() const { return median_of(errors_); }
 
+double Errors::worst_tenth() const {
+  std::vector<double> sorted = errors_;
+  std::ranges::sort(sorted, {}, [](double error) { return std::abs(error); });
+  return std::abs(sorted.at(sorted.size() * 9 / 10));
+}
+
 double Errors::median() const {
   std::vector<double> sizes = errors_;
   for (double& size : sizes) size = std::abs(size);

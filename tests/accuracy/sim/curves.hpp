@@ -27,7 +27,8 @@ class Errors {
   void add(double predicted, double measured);
   size_t count() const { return errors_.size(); }
   double median() const;
-  double bias() const;  // The median with signs kept.
+  double worst_tenth() const;  // One point in ten is off by more.
+  double bias() const;         // The median with signs kept.
 
  private:
   std::vector<double> errors_;

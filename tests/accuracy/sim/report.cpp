@@ -7,15 +7,15 @@ namespace {
 
 constexpr double real_difference = 1.3;
 
-bool is_trusted(const Point& point) {
-  return point.source == "lockhammer" || point.source == "downs";
+const char* kind_of(const Point& point) {
+  return point.source == "atomic_queue" ? "queues" : "locks";
 }
 
 std::string table_of(std::string_view title, const std::map<std::string, Errors>& groups) {
-  std::string text = fmt::format("{:<72} points  error   bias\n", title);
+  std::string text = fmt::format("{:<72} points  error   bias  worst tenth\n", title);
   for (const auto& [name, errors] : groups) {
-    text += fmt::format("{:<72} {:6} {:5.1f}% {:+5.0f}%\n", name, errors.count(),
-                        100 * errors.median(), 100 * errors.bias());
+    text += fmt::format("{:<72} {:6} {:5.1f}% {:+5.0f}% {:11.0f}%\n", name, errors.count(),
+                        100 * errors.median(), 100 * errors.bias(), 100 * errors.worst_tenth());
   }
   return groups.empty() ? "" : text + "\n";
 }
@@ -25,7 +25,7 @@ std::string ranking(const std::vector<Point>& points, const std::vector<Predicti
   std::map<std::string, std::vector<size_t>> rivals;
   for (size_t index = 0; index < points.size(); ++index) {
     const Point& point = points[index];
-    if (!point.value || !predictions[index] || !is_trusted(point) || !is_contended(point)) continue;
+    if (!point.value || !predictions[index] || !is_contended(point)) continue;
     rivals[fmt::format("{} {} {} {}", point.machine, point.variant, point.threads, point.unit)]
         .push_back(index);
   }
@@ -62,12 +62,12 @@ std::string error_report(const std::vector<Point>& points,
     add_to(by_curve[fmt::format("{} ({})", curve_of(point), use)]);
     if (!is_contended(point)) continue;
     add_to(by_machine[fmt::format("{} ({})", point.machine, use)]);
-    if (is_trusted(point)) add_to(overall[use]);
+    add_to(overall[fmt::format("{} ({})", kind_of(point), use)]);
+    add_to(overall[fmt::format("all ({})", use)]);
   }
   return table_of("Median error by curve, all points", by_curve) +
          table_of("By machine, contended points", by_machine) +
-         table_of("Contended points of lockhammer and downs", overall) +
-         ranking(points, predictions);
+         table_of("By kind of work, contended points", overall) + ranking(points, predictions);
 }
 
 }  // namespace shmlab::accuracy

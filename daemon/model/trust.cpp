@@ -1,0 +1,22 @@
+#include "daemon/model/trust.hpp"
+
+namespace shmlab::sim {
+
+std::string_view error_on(Evidence evidence) {
+  switch (evidence) {
+    case Evidence::lock_benchmarks:
+      return "On published lock benchmarks that it was not fitted to, the model's median error is "
+             "LOCKS.";
+    case Evidence::queue_benchmarks:
+      return "On published queue benchmarks that it was not fitted to, the model's median error is "
+             "QUEUES.";
+    case Evidence::servers:
+      return "Against real PostgreSQL servers, the model's median error is 27%, and one point in "
+             "ten is off by over 125%.";
+    case Evidence::none:
+      break;
+  }
+  return "Predictions of this kind of work have not been checked against real machines.";
+}
+
+}  // namespace shmlab::sim
