@@ -60,7 +60,7 @@ uint32_t repeats_of(const Settings& settings) {
 // Five seeds often miss a second steady state, so a prediction that is cheap gets more.
 uint32_t seeds_afforded(const std::map<uint32_t, Trial>& first) {
   constexpr uint64_t seeds_max = 12;
-  constexpr uint64_t accesses_max = 1'900'000;
+  constexpr uint64_t accesses_max = 1'750'000;
   uint64_t accesses = 1;
   for (const auto& [round, trial] : first)
     accesses += trial.prediction ? trial.prediction->accesses : accesses_max;

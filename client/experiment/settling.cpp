@@ -21,7 +21,7 @@ std::string round_duration(double seconds) {
 
 // One seed's accident is noise, which the interval shows. What most of them share is not.
 std::optional<Unsettled> unsettled_in(const std::vector<const Trial*>& trials) {
-  constexpr double drift_max = 0.1;
+  constexpr double drift_max = 0.04;
   constexpr double lengthening = 8;  // Makes what has been seen so far a small part of the window.
   std::vector<Settling> all;
   std::vector<double> drifts;
@@ -37,7 +37,8 @@ std::optional<Unsettled> unsettled_in(const std::vector<const Trial*>& trials) {
   const bool drifts_on = std::abs(drift) > std::max(drift_max, noise);
 
   std::ranges::sort(all, {}, &Settling::seconds_needed);
-  const double needed = std::max(all.back().seconds_needed, drifts_on ? lengthening * longest : 0);
+  const double needed =
+      std::max(2 * all.back().seconds_needed, drifts_on ? lengthening * longest : 0);
   if (const Settling& middle = all[all.size() / 2]; middle.seconds_needed > 0) {
     return Unsettled{"it saw too few " + middle.shortfall, round_duration(needed)};
   }

@@ -11,19 +11,19 @@ namespace {
 // These are for each seed. A `repeat` of fewer than ten gives each of them more.
 constexpr uint32_t usual_seeds = 10;
 constexpr uint64_t warmup_accesses_min = 50'000;
-constexpr uint64_t warmup_accesses_max = 3'000'000;
+constexpr uint64_t warmup_accesses_max = 2'000'000;
 constexpr uint64_t window_accesses_min = 110'000;
-constexpr uint64_t window_accesses_max = 6'000'000;
+constexpr uint64_t window_accesses_max = 5'000'000;
 constexpr uint64_t warmup_ops_per_client = 4;
 constexpr double window_ops_per_client = 6;
 constexpr double stalls_min = 40;
 constexpr double slices_min = 4;
 constexpr double error_max = 0.04;
-constexpr double drift_max = 0.05;
+constexpr double drift_ignored = 0.02;
 
 constexpr Nanoseconds warmup_max = 10 * second;
 constexpr Nanoseconds window_max = 3600 * second;
-constexpr Nanoseconds nap_counted_max = millisecond;  // The first sleep of a spinlock's back-off.
+constexpr Nanoseconds nap_required_max = millisecond;  // The first sleep of a spinlock's back-off.
 constexpr Nanoseconds cold_start_max = 2 * millisecond;
 
 // What a window has seen too little of, and how long it would have to be.
@@ -128,16 +128,15 @@ class Prediction {
           static_cast<double>(computer.caches().first_uses() - first_uses_before) *
           machine_.memory_ns;
       const bool is_cold = cold_ns > 0.1 * static_cast<double>(computer.cpu_time() - cpu_before);
-      const bool warm = computer.accesses() - before >= scale_ * warmup_accesses_min &&
-                        run_.ops() >= warmup_ops_per_client * clients_ &&
-                        length >= std::max({oversubscribed_ ? slice_ : 0, 2 * nap(),
-                                            is_cold ? cold_start_max : 0});
+      const bool warm =
+          computer.accesses() - before >= scale_ * warmup_accesses_min &&
+          run_.ops() >= warmup_ops_per_client * clients_ &&
+          length >= std::max({oversubscribed_ ? slice_ : 0, 2 * computer.longest_nap(),
+                              is_cold ? cold_start_max : 0});
       if (warm || computer.accesses() >= accesses_max) break;
     }
     return true;
   }
-
-  Nanoseconds nap() { return std::min(run_.computer().longest_nap(), nap_counted_max); }
 
   Nanoseconds first_batch_length() const {
     if (!settings_.has(setting::duration)) return microsecond;
@@ -167,7 +166,8 @@ class Prediction {
     // At a fixed rate, clients take turns whatever their number.
     const double ops_min = window_ops_per_client * (settings_.has(setting::rate) ? 1 : clients_);
     require(window * ops_min / std::max(static_cast<double>(ops), 1.0), "operations");
-    require(2 * static_cast<double>(nap()), "of the processes' timed sleeps");
+    require(2 * static_cast<double>(std::min(run_.computer().longest_nap(), nap_required_max)),
+            "of the processes' timed sleeps");
     if (const double stalls = settings_.value_or(setting::stalls, 0); stalls > 0) {
       const double period_ns = std::max<double>(second / stalls, settings_[setting::stall]);
       require(stalls_min * period_ns / clients_, "stalls");
@@ -190,8 +190,11 @@ class Prediction {
     if (computer.accesses() - opening_.accesses < scale_ * window_accesses_min ||
         batches.count() < Batches::enough)
       return false;
+    // Back-off sleeps grow for as long as they starve, and throughput follows them slowly.
+    if (window < 2 * computer.longest_nap()) return false;
     const Batches::Steadiness steadiness = batches.steadiness();
-    return steadiness.error <= error_max && std::abs(steadiness.drift) <= drift_max &&
+    return steadiness.error <= error_max &&
+           std::abs(steadiness.drift) <= std::clamp(steadiness.error, drift_ignored, error_max) &&
            shortfall(window, run_.ops() - opening_.ops,
                      computer.context_switches() - opening_.switches)
                    .needed_ns == 0;
