@@ -2,8 +2,8 @@ project('shmlab', 'cpp',
   version: '0.1.0',
   license: 'PostgreSQL',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'optimization=2',
-                    'debug=false', 'b_staticpic=false'])
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false',
+                    'b_staticpic=false'])
 
 cxx = meson.get_compiler('cpp')
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')

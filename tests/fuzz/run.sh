@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 seconds=${1:-600}
 folder=build-fuzz
 [[ -f $folder/build.ninja ]] ||
-  CXX=clang++-16 meson setup "$folder" -Dfuzz=true -Dwerror=false -Doptimization=1 \
+  CXX=clang++-16 meson setup "$folder" -Dfuzz=true -Doptimization=1 \
     -Db_sanitize=address,undefined -Db_lundef=false \
     -Dcpp_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all' >&2
 
