@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <catch2/catch.hpp>
-
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::bench {

@@ -1,11 +1,11 @@
 // The shmlab command: whether its verdicts can be trusted, and how fast it answers.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <thread>
 
 #include "client/native/host_files.hpp"
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::bench {

@@ -1,10 +1,10 @@
 // The page checksum beside its scalar build, and the scans of the 2024 thread.
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "shm/hints/checksum.hpp"
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::bench {

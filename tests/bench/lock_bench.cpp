@@ -3,7 +3,6 @@
 #include <ck_rwlock.h>
 #include <pthread.h>
 
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +11,7 @@
 #include "shm/test_locks/test_locks.hpp"
 #include "tests/bench/pinned.hpp"
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::bench {

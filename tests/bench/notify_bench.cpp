@@ -1,11 +1,11 @@
 // LISTEN and NOTIFY with real processes, against what real servers do.
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "config/base/units.hpp"
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::bench {

@@ -3,7 +3,6 @@
 #include <atomic_queue/atomic_queue.h>
 
 #include <boost/lockfree/spsc_queue.hpp>
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <ctime>
 
@@ -13,6 +12,7 @@
 #include "tests/bench/pinned.hpp"
 #include "tests/bench/queue_ck.h"
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/queue_rig.hpp"
 
 namespace shmlab::bench {

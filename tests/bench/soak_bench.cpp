@@ -1,11 +1,11 @@
 // The daemon under abuse and under crowds: too slow, or too dependent on time, for the test suite.
-#include <catch2/catch.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "client/native/host_files.hpp"
 #include "config/settings/table.hpp"
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::bench {

@@ -1,8 +1,8 @@
 // The new strategies on machines that the host is not. These figures are predictions.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::bench {

@@ -1,12 +1,12 @@
 // The whole command, from a trace file to its printed result.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <random>
 
 #include "tests/bench/target.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/traces.hpp"
 

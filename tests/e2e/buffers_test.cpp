@@ -1,10 +1,10 @@
-#include <catch2/catch.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "config/settings/table.hpp"
 #include "shm/core/random.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

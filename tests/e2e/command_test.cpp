@@ -1,8 +1,8 @@
 // The shmlab command: lists, scenario files, formats, saving, and reports.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -3,12 +3,12 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <catch2/catch.hpp>
 #include <csignal>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "config/wire/protocol.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

@@ -1,10 +1,10 @@
 // Runs the commands that the docs show. Each page's ```sh blocks run in order, as one script, in an
 // empty folder. Commands that build, install or need a user's own files are in ```console blocks.
-#include <catch2/catch.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

@@ -4,12 +4,12 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include <catch2/catch.hpp>
 #include <csignal>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "config/base/paths.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

@@ -2,10 +2,10 @@
 // and a run fails if one is lost, so a clean exit already says a good deal.
 #include <fmt/core.h>
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "config/settings/table.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

@@ -1,10 +1,10 @@
 // The `hints` workload in real processes. Its own invariants do most of the checking.
 #include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "config/settings/table.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

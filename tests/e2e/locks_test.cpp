@@ -1,8 +1,8 @@
 // One suite for every registered lock, in real processes. The checker's tests run them on fibers.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "config/settings/table.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

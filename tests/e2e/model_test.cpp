@@ -1,10 +1,10 @@
 // Predictions, machine files and `calibrate`, through the real programs.
 #include <fmt/core.h>
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "config/settings/machine.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

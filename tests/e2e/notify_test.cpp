@@ -1,9 +1,9 @@
 // Every run checks its own deliveries, so a run that exits 0 has already passed those checks.
-#include <catch2/catch.hpp>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "config/settings/table.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -1,7 +1,7 @@
 // What saved results carry, and that those of released versions still open.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -1,7 +1,7 @@
 // Watching a run: `top` and `--timeline`.
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
+#include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
 
 namespace shmlab::test {

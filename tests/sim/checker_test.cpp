@@ -1,6 +1,5 @@
 // What the checker finds and how it explains it, in programs small enough to reason about; then
 // every registered strategy under it.
-#include <catch2/catch.hpp>
 #include <memory>
 
 #include "config/base/text.hpp"
@@ -9,6 +8,7 @@
 #include "daemon/sim/engines.hpp"
 #include "shm/core/random.hpp"
 #include "tests/sim/small_program.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::checker {
 namespace {

@@ -1,6 +1,6 @@
 #include "daemon/sim/fiber.hpp"
 
-#include <catch2/catch.hpp>
+#include "tests/support/catch.hpp"
 
 namespace shmlab::sim {
 

@@ -1,10 +1,10 @@
 // Each memory model allows the outcomes that it should, and no others.
-#include <catch2/catch.hpp>
 #include <deque>
 #include <set>
 
 #include "shm/core/random.hpp"
 #include "tests/sim/small_program.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::checker {
 namespace {

@@ -1,9 +1,8 @@
 // The modelled machine on bare fibers. Virtual times do not depend on the host, so they are tested.
-#include <catch2/catch.hpp>
-
 #include "config/settings/scenario.hpp"
 #include "daemon/model/batches.hpp"
 #include "tests/accuracy/sim/curves.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::accuracy {
 namespace {

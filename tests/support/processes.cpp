@@ -1,12 +1,12 @@
 #include "tests/support/processes.hpp"
 
-#include <catch2/catch.hpp>
 #include <csignal>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "config/settings/table.hpp"
 #include "shm/core/random.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::test {
 namespace {

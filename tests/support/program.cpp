@@ -6,7 +6,6 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <catch2/catch.hpp>
 #include <chrono>
 #include <csignal>
 #include <filesystem>
@@ -15,6 +14,7 @@
 #include <sstream>
 
 #include "config/base/paths.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::test {
 namespace {

@@ -1,10 +1,10 @@
-#include <catch2/catch.hpp>
 #include <cmath>
 #include <set>
 
 #include "client/workloads/common/page_pattern.hpp"
 #include "client/workloads/pgbench/table.hpp"
 #include "client/workloads/pool/pacing.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab {
 

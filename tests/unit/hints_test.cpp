@@ -1,6 +1,5 @@
 // Pages, their checksum and the checks on them; then each way to the right to set hints, step by
 // step.
-#include <catch2/catch.hpp>
 #include <deque>
 #include <thread>
 
@@ -12,6 +11,7 @@
 #include "shm/hints/strategies/header_lock.hpp"
 #include "shm/hints/strategies/share_exclusive.hpp"
 #include "shm/hints/transactions.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab {

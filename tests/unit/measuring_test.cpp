@@ -1,12 +1,11 @@
 // The arithmetic behind results: histograms, open waits, disturbance, and the order of pinning.
-#include <catch2/catch.hpp>
-
 #include "client/native/pinning.hpp"
 #include "daemon/service/host_load.hpp"
 #include "shm/core/histogram.hpp"
 #include "shm/core/random.hpp"
 #include "shm/stats/activity.hpp"
 #include "shm/stats/sample.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab {
 

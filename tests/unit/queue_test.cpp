@@ -1,10 +1,9 @@
 // What every queue must do. One process drives both ends with no-wait calls, which makes each step
 // exact. Blocking is tested in real processes, and under the checker, by e2e/gather_test.cpp.
-#include <catch2/catch.hpp>
-
 #include "client/workloads/gather/tuples.hpp"
 #include "shm/locks/latch.hpp"
 #include "shm/registry/reader.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/queue_rig.hpp"
 
 namespace shmlab {

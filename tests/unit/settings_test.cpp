@@ -1,6 +1,5 @@
 #include "shm/buffers/settings.hpp"
 
-#include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
 #include "client/workloads/common/settings.hpp"
@@ -9,6 +8,7 @@
 #include "config/settings/resolve.hpp"
 #include "config/wire/json.hpp"
 #include "shm/locks/settings.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab {
 

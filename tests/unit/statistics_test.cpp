@@ -1,9 +1,9 @@
 #include "client/experiment/statistics.hpp"
 
-#include <catch2/catch.hpp>
 #include <random>
 
 #include "client/report/figures.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab {
 

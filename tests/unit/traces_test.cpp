@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include <catch2/catch.hpp>
 #include <map>
 #include <random>
 
@@ -11,6 +10,7 @@
 #include "config/base/text.hpp"
 #include "config/files/csv.hpp"
 #include "config/files/page_input.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {

@@ -1,9 +1,8 @@
 #include "config/base/units.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "config/base/errors.hpp"
 #include "shm/core/random.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab {
 
