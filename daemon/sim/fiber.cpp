@@ -14,24 +14,28 @@ constexpr size_t guard_bytes = size_t{64} << 10;  // A whole page on any host.
 #if defined(__x86_64__) && !defined(__CET__)
 // jump_fcontext is entered by a call but leaves by a jump. That puts the CPU's stack of return
 // addresses out of step, and each return after a switch is mispredicted. So it is entered by a
-// jump, which makes the model 3 to 8% faster.
+// jump, which makes the model 3 to 8% faster. Its address is an argument, because the name of
+// its symbol depends on Boost's version.
 asm(R"(
   .pushsection .text
   .globl jump_to_fiber
   .type jump_to_fiber, @function
 jump_to_fiber:
   lea 1f(%rip), %rax
+  sub $8, %rsp  # Keeps the stack aligned as for a call.
   push %rax
-  jmp *jump_fcontext@GOTPCREL(%rip)
+  jmp *%rdx
 1:
+  add $8, %rsp
   ret
   .size jump_to_fiber, . - jump_to_fiber
   .popsection
 )");
 #else
-boost::context::detail::transfer_t jump_to_fiber(boost::context::detail::fcontext_t to,
-                                                 void* data) {
-  return boost::context::detail::jump_fcontext(to, data);
+boost::context::detail::transfer_t jump_to_fiber(
+    boost::context::detail::fcontext_t to, void* data,
+    decltype(&boost::context::detail::jump_fcontext) jump) {
+  return jump(to, data);
 }
 #endif
 

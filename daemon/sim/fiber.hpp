@@ -9,9 +9,10 @@
 
 namespace shmlab::sim {
 
-// Boost's jump_fcontext, called so that the CPU goes on predicting returns: see fiber.cpp.
-extern "C" boost::context::detail::transfer_t jump_to_fiber(boost::context::detail::fcontext_t to,
-                                                            void* data);
+// Calls `jump(to, data)` so that the CPU goes on predicting returns: see fiber.cpp.
+extern "C" boost::context::detail::transfer_t jump_to_fiber(
+    boost::context::detail::fcontext_t to, void* data,
+    decltype(&boost::context::detail::jump_fcontext) jump);
 
 // A place where execution can be suspended and resumed: a fiber, or the thread's own stack. Any
 // context may switch straight to any other.
@@ -30,7 +31,7 @@ class Context {
   // Call from this context. Returns when another switches back.
   void switch_to(Context& next) {
     announce_switch(next, false);
-    arrive(jump_to_fiber(next.resume_point_, this));
+    arrive(jump_to_fiber(next.resume_point_, this, boost::context::detail::jump_fcontext));
   }
 
  private:
