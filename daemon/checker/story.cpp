@@ -1,6 +1,6 @@
 #include "daemon/checker/story.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

@@ -1,5 +1,5 @@
 // The `hints` workload in real processes. Its own invariants do most of the checking.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
