@@ -5,7 +5,7 @@
 
 namespace shmlab::assets {
 
-extern const std::string_view chart_library;  // Chart.js, with its copyright notice.
+extern const std::string_view chart_library;  // Chart.js with its notice, or empty.
 extern const std::string_view script;
 extern const std::string_view style;
 

@@ -1,6 +1,12 @@
 html_sources = files('chart.cpp', 'charts.cpp', 'markup.cpp', 'page.cpp')
 
+chart_js = get_option('chart_js')
+if not import('fs').is_file(chart_js)
+  warning('HTML reports will have no charts: there is no Chart.js at', chart_js)
+  chart_js = configure_file(output: 'no_chart.js', command: ['true'], capture: true)
+endif
+
 html_assets = custom_target(
-  input: [get_option('chart_js'), 'report.js', 'report.css'], output: 'assets.cpp', capture: true,
+  input: [chart_js, 'report.js', 'report.css'], output: 'assets.cpp', capture: true,
   command: [find_program('embed.sh'), 'chart_library', '@INPUT0@', 'script', '@INPUT1@',
             'style', '@INPUT2@'])

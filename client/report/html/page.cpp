@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/report/html/assets.hpp"
 #include "client/report/html/charts.hpp"
 #include "client/report/html/markup.hpp"
 #include "client/report/sections.hpp"
@@ -62,6 +63,18 @@ std::string points_in_depth(const Comparison& comparison) {
     text += "<details>" + element("summary", row->name()) + markup_of(document) + "</details>\n";
   }
   return text + "</details>\n";
+}
+
+Charts charts_to_show(const Comparison& comparison, size_t index) {
+  if (index >= charted_comparisons_max) {
+    return {.left_out =
+                fmt::format("Only the first {} sections have charts.", charted_comparisons_max)};
+  }
+  Charts charts = charts_of(comparison);
+  if (assets::chart_library.empty() && !(charts.outcomes.empty() && charts.causes.empty())) {
+    return {.left_out = "The charts are left out, because this shmlab was built without Chart.js."};
+  }
+  return charts;
 }
 
 std::string section_of(const Comparison& comparison, size_t index, const Charts& charts) {
@@ -140,11 +153,7 @@ std::string result_as_html(const Result& result) {
   std::string body = header_of(result, comparisons) + "<main>\n";
   bool has_charts = false;
   for (size_t i = 0; i < comparisons.size(); ++i) {
-    const Charts charts =
-        i < charted_comparisons_max
-            ? charts_of(comparisons[i])
-            : Charts{.left_out = fmt::format("Only the first {} sections have charts.",
-                                             charted_comparisons_max)};
+    const Charts charts = charts_to_show(comparisons[i], i);
     has_charts |= !charts.outcomes.empty() || !charts.causes.empty();
     body += section_of(comparisons[i], i, charts);
   }
