@@ -43,7 +43,8 @@ struct Visit {
 Visit visit(const std::string& html) {
   const TempFolder folder;
   const Outcome outcome = shell(fmt::format(
-      "HOME={0} chromium --headless {1} --disable-gpu --no-first-run --disable-sync "
+      "HOME={0} $(command -v chromium || command -v chromium-browser) "
+      "--headless {1} --disable-gpu --no-first-run --disable-sync "
       "--disable-background-networking --disable-component-update --disable-quic "
       "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir={0}profile --enable-logging=stderr "
       "--window-size=500,800 --dump-dom file://{2}",

@@ -98,4 +98,37 @@ TEST_CASE("manual pages and completions know the settings table", "[install]") {
   CHECK(zsh_completes(installed, "shmlab report libe") == "shmlab report libexec/");
 }
 
+TEST_CASE("without apt, dev names what is missing and builds only when nothing is", "[install]") {
+  // A system whose programs do nothing but succeed, and that lacks tmux, fmt and Catch2.
+  const TempFolder system;
+  const auto add_program = [&](const std::string& name, const std::string& body = "") {
+    shell("chmod +x " + system.write(name, "#!/bin/sh\n" + body));
+  };
+  for (const char* name : {"c++", "ninja", "parallel", "chromium", "zsh", "man", "script"}) {
+    add_program(name);
+  }
+  add_program("meson", "echo configuring");
+  add_program("pkg-config", "test $2 != fmt && test $2 != catch2");
+  const bool has_dnf = GENERATE(true, false);
+  add_program(has_dnf ? "dnf" : "pacman");
+  shell(
+      fmt::format("cp {} {}; for name in bash dirname nproc; do ln -s $(command -v $name) {}; done",
+                  source_path("dev"), system.path(), system.path()));
+  const auto dev = [&](const std::string& command) {
+    return shell(fmt::format("PATH={0} {0}dev {1}", system.path(), command));
+  };
+
+  const Outcome stopped = dev("test");
+  CHECK(stopped.status == 1);
+  CHECK_THAT(stopped.err,
+             Catch::EndsWith(has_dnf ? ":\n  sudo dnf install fmt-devel catch-devel tmux\n"
+                                     : ":\n  sudo pacman -S --needed fmt catch2 tmux\n"));
+  CHECK_THAT(stopped.err, !Contains("configuring"));
+
+  add_program("pkg-config");
+  const Outcome built = dev("build");
+  CHECK(built.status == 0);
+  CHECK(built.err == "configuring\n");
+}
+
 }  // namespace shmlab::test
