@@ -7,6 +7,8 @@ project('shmlab', 'cpp',
 
 cxx = meson.get_compiler('cpp')
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+# A prediction is the same on every CPU. AArch64 would fuse multiply-adds, and make char unsigned.
+add_project_arguments('-ffp-contract=off', '-fsigned-char', language: 'cpp')
 add_project_arguments('-DSHMLAB_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 root = include_directories('.')
 precompiled = meson.project_source_root() / 'config/precompiled'
