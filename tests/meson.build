@@ -9,6 +9,7 @@ support = declare_dependency(
 
 unit_sources = files(
   'unit/buffers_test.cpp',
+  'unit/cpu_test.cpp',
   'unit/hints_test.cpp',
   'unit/measuring_test.cpp',
   'unit/queue_test.cpp',

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <ctime>
 
 #include "config/base/errors.hpp"
@@ -122,9 +123,12 @@ void sleep_for(Nanoseconds time, Site /*site*/) {
   while (time > 0 && nanosleep(&left, &left) != 0 && errno == EINTR) continue;
 }
 
+// On AArch64 getcpu is a system call, while sched_getcpu reads a word that the kernel keeps
+// current.
 uint32_t current_node() {
-  unsigned node = 0;
-  getcpu(nullptr, &node);
+  thread_local unsigned cpu = UINT_MAX;
+  thread_local unsigned node = 0;
+  if (static_cast<unsigned>(sched_getcpu()) != cpu) getcpu(&cpu, &node);
   return node;
 }
 
