@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "client/calibrate/calibrate.hpp"
+#include "client/native/clock_trust.hpp"
 #include "client/native/host_files.hpp"
 #include "client/native/pinning.hpp"
 #include "config/base/descriptor.hpp"
@@ -228,6 +229,7 @@ int measure_layout(Machine& machine, const std::vector<int>& cpus) {
 
 Machine measure_host() {
   const std::vector<int> cpus = allowed_cpus();
+  if (const auto warning = clock_warning()) warn(*warning);
   cpu::native::calibration = cpu::native::calibrate();
   pin_to(cpus[0]);
   Machine machine = {.name = "this host"};

@@ -7,6 +7,7 @@
 #include "client/experiment/baseline.hpp"
 #include "client/experiment/joining.hpp"
 #include "client/experiment/verdicts.hpp"
+#include "client/native/clock_trust.hpp"
 #include "client/native/daemon_link.hpp"
 #include "client/report/formats.hpp"
 #include "client/report/sections.hpp"
@@ -161,6 +162,9 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
     const size_t count = result.points.size();
     result.warnings.push_back(
         fmt::format("interrupted, with results for {} of {} points", count, planned));
+  }
+  if (std::ranges::count(result.points, Engine::native, &Point::engine) > 0) {
+    if (const auto warning = clock_warning()) result.warnings.push_back(*warning);
   }
   presenter.apply_choices(result);
   const int status = presenter.present(result);

@@ -1,6 +1,7 @@
 native_link = declare_dependency(
   link_with: static_library('native_link', files(
     'attach.cpp',
+    'clock_trust.cpp',
     'daemon_link.cpp',
     'host_files.cpp',
     'launcher.cpp',

@@ -63,12 +63,14 @@ inline void account(Nanoseconds /*time*/) {}
 inline void prefetch(const void* shared) { __builtin_prefetch(shared); }
 
 #if defined(__x86_64__)
+constexpr const char* clock_source = "tsc";  // The kernel's name for what ticks() reads.
 inline void pause(Site /*site*/) { __builtin_ia32_pause(); }
 inline void drain_pipeline() { __builtin_ia32_lfence(); }
 inline uint64_t ticks() { return __builtin_ia32_rdtsc(); }
 // The builtin gives a read prefetch unless the whole build targets a newer CPU.
 inline void prefetch_for_write(const void* shared) { asm("prefetchw %a0" : : "p"(shared)); }
 #elif defined(__aarch64__)
+constexpr const char* clock_source = "arch_sys_counter";
 inline void pause(Site /*site*/) { asm volatile("isb"); }
 inline void prefetch_for_write(const void* shared) { __builtin_prefetch(shared, 1); }
 inline void drain_pipeline() { asm volatile("isb" : : : "memory"); }

@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "client/native/clock_trust.hpp"
 #include "client/native/host_files.hpp"
 #include "client/native/pinning.hpp"
 #include "tests/support/catch.hpp"
@@ -38,6 +39,14 @@ TEST_CASE("the kernel is asked for the node only after a move", "[cpu]") {
   }).join();
   CHECK(wrong_answers == 0);
   CHECK(calls == std::ssize(cpus));
+}
+
+TEST_CASE("a clock that the kernel has dropped is warned of", "[cpu]") {
+  const std::string ours = cpu::native::clock_source;
+  CHECK_FALSE(clock_warning("kvm-clock " + ours + " hpet \n"));
+  CHECK_FALSE(clock_warning(""));
+  CHECK_THAT(clock_warning("hpet acpi_pm \n").value(), Catch::Contains(ours));
+  CHECK(clock_warning(ours + "-early \n"));
 }
 
 }  // namespace shmlab
