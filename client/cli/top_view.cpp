@@ -1,6 +1,6 @@
 #include "client/cli/top_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "client/report/figures.hpp"
 #include "config/base/text.hpp"

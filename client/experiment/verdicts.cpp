@@ -1,6 +1,6 @@
 #include "client/experiment/verdicts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "client/native/clock_trust.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "client/native/host_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <numa.h>
 
 #include <fstream>

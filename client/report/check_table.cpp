@@ -1,5 +1,5 @@
 // What the checker searched and found, and which barriers it found to be needed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,5 +1,5 @@
 // One point: its rates, its locks and where the time went.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Why the model predicts what it does, and how far to trust it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"

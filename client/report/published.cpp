@@ -1,5 +1,5 @@
 // Other people's figures, beside ours.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

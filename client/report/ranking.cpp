@@ -1,5 +1,5 @@
 // The table of a comparison.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

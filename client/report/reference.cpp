@@ -1,6 +1,6 @@
 #include "client/report/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

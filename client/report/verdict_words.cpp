@@ -1,5 +1,5 @@
 // A comparison's verdicts, in sentences.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

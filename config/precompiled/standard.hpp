@@ -1,5 +1,5 @@
 // Precompiled, which halves the time of a small file. Sources still include what they use.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

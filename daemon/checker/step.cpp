@@ -1,6 +1,6 @@
 #include "daemon/checker/step.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 namespace shmlab::checker {

@@ -1,7 +1,7 @@
 // A broken invariant ends the process that saw it, and so the run, in every build.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>

@@ -1,6 +1,6 @@
 // The `gather` workload in real processes and under the checker. The leader verifies every tuple,
 // and a run fails if one is lost, so a clean exit already says a good deal.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,5 @@
 // Predictions, machine files and `calibrate`, through the real programs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

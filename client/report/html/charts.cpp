@@ -1,6 +1,6 @@
 #include "client/report/html/charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

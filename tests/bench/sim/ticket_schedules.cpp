@@ -1,6 +1,6 @@
 // ticket-schedules shmlab|relacy 2|3: prints schedules a second of CPU time. It is a program of its
 // own because Relacy replaces the heap, and the other benchmarks use the native cpu interface.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 
