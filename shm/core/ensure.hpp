@@ -5,6 +5,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace shmlab {
 
@@ -18,7 +19,7 @@ struct Broken : std::runtime_error {
 template <typename... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const char* kind,
                                                  fmt::format_string<Args...> format, Args... args) {
-  throw Broken(kind, fmt::vformat(format, fmt::make_format_args(args...)));
+  throw Broken(kind, fmt::format(format, std::move(args)...));
 }
 
 inline void ensure(bool holds, const char* what_went_wrong) {
