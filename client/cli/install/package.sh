@@ -20,7 +20,8 @@ mv $usr/share/zsh/site-functions $usr/share/zsh/vendor-completions
 gzip -9n $usr/share/man/man1/*
 
 # These are compiled in, so their notices travel with the programs.
-built_in=(libjs-chart.js nlohmann-json3-dev libfmt-dev)
+built_in=(nlohmann-json3-dev libfmt-dev)
+[[ ! -d /usr/share/doc/libjs-chart.js ]] || built_in+=(libjs-chart.js)
 mv $usr/share/doc/shmlab/LICENSE $usr/share/doc/shmlab/copyright
 for library in "${built_in[@]}"; do
   printf '\n\nshmlab contains code from %s:\n\n' "$library"
