@@ -1,8 +1,9 @@
 html_sources = files('chart.cpp', 'charts.cpp', 'markup.cpp', 'page.cpp')
 
 chart_js = get_option('chart_js')
-if not import('fs').is_file(chart_js)
-  warning('HTML reports will have no charts: there is no Chart.js at', chart_js)
+# report.js is written for one major version, which the file's first lines name.
+if run_command('grep', '-qsF', 'Chart.js v3.', chart_js, check: false).returncode() != 0
+  warning('HTML reports will have no charts: there is no Chart.js 3 at', chart_js)
   chart_js = configure_file(output: 'no_chart.js', command: ['true'], capture: true)
 endif
 
