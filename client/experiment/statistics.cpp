@@ -1,6 +1,7 @@
 #include "client/experiment/statistics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
@@ -9,6 +10,17 @@ namespace shmlab {
 namespace {
 
 double t_975(size_t degrees) {
+  // Boost's last digit depends on the CPU, and a prediction's interval must not.
+  static constexpr std::array tabulated = {
+      12.706204736174694, 4.302652729749462,  3.182446305283708,  2.7764451051977934,
+      2.5705818356363146, 2.4469118511449786, 2.364624251592784,  2.306004135204166,
+      2.262157162798205,  2.228138851986274,  2.200985160091639,  2.1788128296672284,
+      2.160368656462792,  2.144786687917804,  2.1314495455597755, 2.1199052992212546,
+      2.1098155778333156, 2.1009220402410382, 2.0930240544083087, 2.085963447265864,
+      2.0796138447276795, 2.0738730679040254, 2.0686576104190486, 2.0638985616280245,
+      2.0595385527532972, 2.0555294386428735, 2.0518305164802864, 2.0484071417952454,
+      2.045229642132704,  2.0422724563012378};
+  if (degrees <= tabulated.size()) return tabulated.at(degrees - 1);
   using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const boost::math::students_t_distribution<double, Plain> student(static_cast<double>(degrees));
   return boost::math::quantile(student, 0.975);
