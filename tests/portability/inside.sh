@@ -16,7 +16,7 @@ predictions_of() {
     "$1/shmlab" compare "${arguments[@]}" --machine xeon-4s32c --seed 7 --format json |
       sed -n '/^  "points":/,$p' | grep .
   done <<'END'
-lock --lwlock spinlock,cas,atomic,distributed --clients 8,80 --writes 10 --duration 1ms
+lock --lwlock spinlock,cas,atomic,distributed --clients 8,80 --duration 1ms
 spin --spinlock all --clients 16 --duration 1ms
 counter --counter all --clients 4 --stalls 1000 --duration 2ms
 snapshot --postgres 9.4,14 --writes 20 --clients 8 --duration 2ms
@@ -67,6 +67,7 @@ for_aarch64() {
   ./dev build
   dpkg --add-architecture arm64
   apt-get update -qq
+  # Some of these displace their x86-64 twins, until the next `./dev build`.
   apt_install g++-aarch64-linux-gnu qemu-user \
     {pkgconf,libcatch2-dev,libuv1-dev,libjemalloc-dev,libnuma-dev,libtomlplusplus-dev}:arm64 \
     {libfmt-dev,libxxhash-dev,libarchive-dev,libboost-context-dev,zlib1g-dev}:arm64
