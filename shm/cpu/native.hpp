@@ -68,7 +68,7 @@ inline void pause(Site /*site*/) { __builtin_ia32_pause(); }
 inline void drain_pipeline() { __builtin_ia32_lfence(); }
 inline uint64_t ticks() { return __builtin_ia32_rdtsc(); }
 // The builtin gives a read prefetch unless the whole build targets a newer CPU.
-inline void prefetch_for_write(const void* shared) { asm("prefetchw %a0" : : "p"(shared)); }
+inline void prefetch_for_write(const void* shared) { asm("prefetchw (%0)" : : "r"(shared)); }
 #elif defined(__aarch64__)
 constexpr const char* clock_source = "arch_sys_counter";
 inline void pause(Site /*site*/) { asm volatile("isb"); }
