@@ -173,7 +173,7 @@ Found find_named_column(const Rows& rows, const std::string& name, const TextInp
 class HeadingTest {
  public:
   HeadingTest(const Rows& rows, size_t column, bool numeric, const TableOptions& options)
-      : rows_(rows), column_(column), numeric_(numeric), options_(options) {
+      : rows_(rows), column_(column), options_(options) {
     for (size_t other = 0, width = usual_width(rows); other < width; ++other) {
       if (other == column && options.words) continue;
       if ((other == column && numeric) || Census(rows, other, is_figure).all_below_headings()) {
@@ -210,7 +210,6 @@ class HeadingTest {
 
   const Rows& rows_;
   size_t column_;
-  bool numeric_;
   const TableOptions& options_;
   std::vector<size_t> figure_columns_;
 };

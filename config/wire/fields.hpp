@@ -93,7 +93,8 @@ void transfer(Node& node, Scalar& value);
 
 template <typename T>
 void transfer(Node& node, std::optional<T>& value) {
-  if (node.reading()) value.emplace();
+  // Not emplace(), which clang refuses for a nested struct that has default values.
+  if (node.reading()) value = T{};
   if (value) transfer(node, *value);
 }
 
