@@ -6,7 +6,8 @@ project('shmlab', 'cpp',
                     'b_staticpic=false'])
 
 cxx = meson.get_compiler('cpp')
-add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+# On AArch64, psabi notes each function whose calling convention differed before g++ 10.
+add_project_arguments('-Wno-missing-field-initializers', '-Wno-psabi', language: 'cpp')
 # A prediction is the same on every CPU. AArch64 would fuse multiply-adds, and make char unsigned.
 add_project_arguments('-ffp-contract=off', '-fsigned-char', language: 'cpp')
 add_project_arguments('-DSHMLAB_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
