@@ -22,6 +22,7 @@ libuv = dependency('libuv')
 numa = dependency('numa')
 libarchive = dependency('libarchive')
 zlib = dependency('zlib')
+iconv = dependency('iconv')
 boost_context = dependency('boost', modules: ['context'], include_type: 'system')
 threads = dependency('threads')
 # A sanitizer brings its own heap.

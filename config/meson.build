@@ -24,10 +24,10 @@ config_sources = files(
 # These read traces of many gigabytes.
 input_sources = files('files/csv.cpp', 'files/input_file.cpp')
 input = static_library('input', input_sources, include_directories: root,
-                       dependencies: [fmt, libarchive, zlib])
+                       dependencies: [fmt, libarchive, zlib, iconv])
 
 # Nothing else here is on a measured path, and less optimisation halves the time to compile it.
-config_deps = [fmt, json, toml, xxhash, libarchive, zlib]
+config_deps = [fmt, json, toml, xxhash, libarchive, zlib, iconv]
 config = declare_dependency(
   link_with: static_library('config', config_sources, link_whole: input,
                             cpp_pch: precompiled / 'standard.hpp',
