@@ -2,11 +2,14 @@ project('shmlab', 'cpp',
   version: '0.1.0',
   license: 'PostgreSQL',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'optimization=2',
-                    'debug=false', 'b_staticpic=false'])
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false',
+                    'b_staticpic=false'])
 
 cxx = meson.get_compiler('cpp')
-add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+# On AArch64, psabi notes each function whose calling convention differed before g++ 10.
+add_project_arguments('-Wno-missing-field-initializers', '-Wno-psabi', language: 'cpp')
+# A prediction is the same on every CPU. AArch64 would fuse multiply-adds, and make char unsigned.
+add_project_arguments('-ffp-contract=off', '-fsigned-char', language: 'cpp')
 add_project_arguments('-DSHMLAB_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
 root = include_directories('.')
 precompiled = meson.project_source_root() / 'config/precompiled'
@@ -19,6 +22,7 @@ libuv = dependency('libuv')
 numa = dependency('numa')
 libarchive = dependency('libarchive')
 zlib = dependency('zlib')
+iconv = dependency('iconv')
 boost_context = dependency('boost', modules: ['context'], include_type: 'system')
 threads = dependency('threads')
 # A sanitizer brings its own heap.

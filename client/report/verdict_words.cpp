@@ -1,5 +1,5 @@
 // A comparison's verdicts, in sentences.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"

@@ -1,10 +1,11 @@
 #include "tests/bench/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cmath>
+
+#include "tests/support/catch.hpp"
 
 namespace shmlab::bench {
 namespace {
