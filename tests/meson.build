@@ -23,6 +23,8 @@ sim_sources = files(
   'sim/fiber_test.cpp',
   'sim/litmus_test.cpp',
   'sim/model_test.cpp',
+  'sim/proof_test.cpp',
+  'sim/reduction_test.cpp',
 )
 
 e2e_sources = files(

@@ -11,6 +11,7 @@
 #include "client/report/formats.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/check_settings.hpp"
 
 namespace shmlab {
 namespace {
@@ -152,6 +153,11 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
   if (timeline) measured.pop_back();
 
   const auto refused = [](const Measured& point) { return !point.refusal.empty(); };
+  // A token belongs to one point of a list, and the others refuse it.
+  const auto replayed = [&](const Measured& point) {
+    return point.planned->settings.has(setting::replay) && !refused(point);
+  };
+  if (std::ranges::any_of(measured, replayed)) std::erase_if(measured, refused);
   const auto first_refused = std::ranges::find_if(measured, refused);
   const std::string refusal = first_refused == measured.end() ? "" : first_refused->refusal;
   if (!refusal.empty() && std::ranges::all_of(measured, refused)) throw UserError("{}", refusal);

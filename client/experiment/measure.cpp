@@ -193,7 +193,9 @@ class Session {
       for (size_t i = 0; i < busy.size(); ++i) {
         if (ready == 0 || watched[i].revents != 0) collect(*busy[i], ready != 0);
       }
-      progress_->draw();
+      uint64_t schedules = 0;
+      for (const Lane& lane : lanes) schedules += lane.task ? lane.worker->schedules_run() : 0;
+      progress_->draw(schedules);
     }
   }
 

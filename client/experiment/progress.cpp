@@ -26,7 +26,7 @@ Progress::~Progress() {
   if (drawn_) std::fputs("\r\033[K", stderr);
 }
 
-void Progress::draw() {
+void Progress::draw(uint64_t schedules) {
   using Seconds = std::chrono::duration<double>;
   const Clock::time_point now = Clock::now();
   if (!enabled_ || Seconds(now - drawn_at_).count() < 0.2) return;
@@ -46,6 +46,7 @@ void Progress::draw() {
   std::string line =
       fmt::format("[{:<{}}] {}/{} trials, {}", std::string(done_ * bar_width / total_, '#'),
                   bar_width, done_, total_, time);
+  if (schedules > 0) line += fmt::format(", {} schedules", schedules);
   winsize size = {};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     line.resize(std::min<size_t>(line.size(), size.ws_col - 1));

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 
 namespace shmlab {
 
@@ -14,7 +15,8 @@ class Progress {
   ~Progress();  // Wipes the bar.
 
   void advance(size_t trials = 1) { done_ += trials, advanced_at_ = Clock::now(); }
-  void draw();  // At most five times a second.
+  // At most five times a second. `schedules` are those of the long checks under way.
+  void draw(uint64_t schedules = 0);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -82,9 +82,11 @@ std::optional<Trial> Worker::take_result() {
       throw RunError("{} died with exit status {}", who, WEXITSTATUS(status));
     throw RunError("{} died of signal {} ({})", who, WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
-  Json reply;
-  if (!channel_.take_message(reply)) return {};
-  return read_json<Trial>(reply.at("trial"));
+  for (Json reply; channel_.take_message(reply);) {
+    schedules_run_ = reply.value("schedules", uint64_t{0});
+    if (reply.contains("trial")) return read_json<Trial>(reply.at("trial"));
+  }
+  return {};
 }
 
 void Worker::require_running() const {

@@ -22,6 +22,7 @@ class Worker {
   void start(const Settings& point, uint32_t trial_number, int input_fd);
   // Call when fd() is readable. Throws if the request was refused or the process has died.
   std::optional<Trial> take_result();
+  uint64_t schedules_run() const { return schedules_run_; }  // As a long check last reported.
   void require_running() const;  // Throws RunError if someone has stopped it.
 
  private:
@@ -32,6 +33,7 @@ class Worker {
   Engine engine_;
   Channel channel_;
   pid_t pid_;
+  uint64_t schedules_run_ = 0;
 };
 
 }  // namespace shmlab

@@ -6,18 +6,23 @@
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
 #include "config/settings/check_settings.hpp"
+#include "config/settings/general.hpp"
 
 namespace shmlab {
 namespace {
 
 using Search = CheckReport::Search;
 using Barrier = CheckReport::Barrier;
+using Proof = CheckReport::Proof;
 
 // Claims no more than was done.
 std::string search_in_words(const Point& point) {
   if (!point.check) return "";
   if (point.check->search == Search::pct) return "random (PCT)";
   if (point.check->search == Search::replay) return "replay";
+  if (point.check->search == Search::complete) {
+    return point.check->proved || point.failed() ? "complete" : "complete, UNFINISHED";
+  }
   const std::string bound = point.text(setting::preemptions);
   const bool gave_up = !point.check->complete && !point.failed();
   return fmt::format("exhaustive to {} preemption{}{}", bound, bound == "1" ? "" : "s",
@@ -27,6 +32,7 @@ std::string search_in_words(const Point& point) {
 std::string caveat_for(const Point& point) {
   if (point.failed() || !point.check) return "";
   if (point.check->search == Search::replay) return "That schedule does not fail in this build.";
+  if (point.check->search == Search::complete || point.check->proved) return "";
   if (point.check->search == Search::pct)
     return "A random search that finds no violation is evidence, not proof.";
   if (!point.check->complete) {
@@ -36,19 +42,76 @@ std::string caveat_for(const Point& point) {
   return "An exhaustive search covers its bound for one draw of the work; --seed draws another.";
 }
 
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string size_in_words(const Proof& proof) {
+  const std::string clients = counted(proof.clients, "client");
+  return proof.ops ? clients + " of " + counted(*proof.ops, "operation") : clients;
+}
+
+const Proof* proof_of(const Point& point) {
+  return point.check && point.check->proof && !point.failed() ? &*point.check->proof : nullptr;
+}
+
+// For a point that was searched at random, after its smallest configuration.
+Cell smallest_in_words(const Point& point) {
+  const Proof* const proof = proof_of(point);
+  if (proof == nullptr || point.check->search == Search::complete) return "";
+  const bool is_proved = proof->outcome == Proof::Outcome::proved;
+  return {size_in_words(*proof) + (is_proved ? ": no schedule fails" : ": unfinished"),
+          is_proved ? Tone::good : Tone::faint};
+}
+
+// What a complete search covered, or why it stopped.
+std::string coverage_of(const Point& point) {
+  const Proof* const proof = proof_of(point);
+  if (proof == nullptr) return "";
+  if (proof->outcome == Proof::Outcome::proved) {
+    return fmt::format(
+        "\"No schedule fails\" covers {} under {}, with any number of preemptions and {}. It "
+        "leaves out: {}.",
+        size_in_words(*proof), point.text(setting::memory),
+        proof->every_draw
+            ? "every draw of the work"
+            : "every draw that has few outcomes; the others are those of --seed " +
+                  point.text(setting::seed),
+        join(proof->omits, "; "));
+  }
+  if (point.check->search != Search::complete) return "";
+  if (proof->outcome == Proof::Outcome::schedule_too_long) {
+    return "Nothing is proved: a schedule was too long for a complete search. An operation is "
+           "large, or a process polls in a loop that writes.";
+  }
+  return "Nothing is proved: the budget ran out, and the schedules seen are not a fair sample. "
+         "Raise --schedules, or lower --clients or --ops.";
+}
+
+Cell outcome_of(const Point& point) {
+  if (point.failed()) return {point.violations.front().kind, Tone::bad};
+  const bool is_proved = point.check && point.check->proved;
+  return {is_proved ? "no schedule fails" : "no violation found", Tone::good};
+}
+
 void add_outcomes(Document& document, const Comparison& comparison) {
   Table table = comparison.keyed_table();
   table.columns.insert(table.columns.end(),
                        {{"search", Column::text}, {"schedules"}, {"outcome", Column::text}});
+  const bool shows_smallest = std::ranges::any_of(comparison.rows(), [](const Row* row) {
+    return !smallest_in_words(*row->point).text.empty();
+  });
+  if (shows_smallest) table.columns.push_back({"smallest configuration", Column::text});
   auto cells = table.rows.begin();
   std::set<std::string> caveats;
   for (const Row* row : comparison.rows()) {
     const Point& point = *row->point;
     cells->emplace_back(search_in_words(point));
     cells->emplace_back(std::to_string(point.check ? point.check->schedules : 0));
-    (cells++)->push_back(point.failed() ? Cell(point.violations.front().kind, Tone::bad)
-                                        : Cell("no violation found", Tone::good));
-    caveats.insert(caveat_for(point));
+    cells->push_back(outcome_of(point));
+    if (shows_smallest) cells->push_back(smallest_in_words(point));
+    ++cells;
+    caveats.insert({caveat_for(point), coverage_of(point)});
   }
   document.table(std::move(table));
   for (const std::string& caveat : caveats) document.paragraph(caveat, Tone::faint);
@@ -57,8 +120,11 @@ void add_outcomes(Document& document, const Comparison& comparison) {
 std::string barrier_name(const Barrier& barrier) { return barrier.order + " " + barrier.operation; }
 
 Cell barrier_verdict(const Barrier& barrier) {
+  if (barrier.verdict == Barrier::Need::not_needed) return "not needed for this configuration";
   if (!barrier.violation) return {"none found", Tone::faint};
-  return {barrier.enough.empty() ? "NEEDED" : "NEEDED, as " + barrier.enough, Tone::strong};
+  if (barrier.enough.empty()) return {"NEEDED", Tone::strong};
+  return {"NEEDED, as " + barrier.enough + (barrier.enough_proved ? " (proved)" : ""),
+          Tone::strong};
 }
 
 void add_barriers(Document& document, const Row& row) {
@@ -89,8 +155,9 @@ void add_barriers(Document& document, const Row& row) {
   if (table.rows.empty()) return;
   document.table(std::move(table));
   document.paragraph(
-      "Each was weakened alone. \"None found\" is no proof that one can go, and two such may cover "
-      "for each other. \"As acquire\" names a weaker order with which nothing failed.",
+      "Each was weakened alone, and two may cover for each other. \"Not needed\" comes from a "
+      "complete search, and says nothing of more clients or operations; \"none found\" is no "
+      "proof at all. \"As acquire\" names a weaker order with which nothing failed.",
       Tone::faint);
 }
 

@@ -6,7 +6,7 @@
 namespace shmlab {
 
 enum class MemoryModel : uint8_t { sc, tso, weak };
-enum class SearchKind : uint8_t { pct, exhaustive };
+enum class SearchKind : uint8_t { pct, exhaustive, complete };
 
 namespace setting {
 
@@ -19,15 +19,23 @@ inline constexpr ChoiceSetting<MemoryModel> memory(
 inline constexpr ChoiceSetting<SearchKind> search(
     {.name = "search",
      .fallback = "pct",
-     .choices = "pct exhaustive",
-     .help = "schedules with random priorities, or all those within a bound on preemptions"});
+     .choices = "pct exhaustive complete",
+     .help = "schedules with random priorities, all within a bound on preemptions, or a proof"});
 
 inline constexpr CountSetting schedules(
     {.name = "schedules",
      .fallback = "30000",
      .min = "1",
      .max = "1000000000",
-     .help = "the most schedules to try; 1000000 if exhaustive, 10000 a barrier with weaken"});
+     .help = "the most schedules to try; 1000000 if exhaustive, 100000000 if complete, 10000 a "
+             "barrier with weaken"});
+
+inline constexpr CountSetting proof_schedules(
+    {.name = "proof-schedules",
+     .fallback = "20000",
+     .max = "1000000000",
+     .help = "spent on a complete search before a random one: of the smallest configuration, and "
+             "of each barrier with weaken; 0 if search is given"});
 
 inline constexpr CountSetting preemptions(
     {.name = "preemptions",

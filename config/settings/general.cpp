@@ -64,12 +64,17 @@ void check_defaults(Draft& draft) {
     }
   }
   if (draft.given(setting::preemptions)) draft.suggest(setting::search, "exhaustive");
-  if (settings[setting::search] == SearchKind::exhaustive) {
+  const SearchKind search = settings[setting::search];
+  const std::string with_this_search = "with --search " + settings.text(setting::search);
+  if (search == SearchKind::exhaustive) {
     draft.suggest(setting::schedules, "1000000");
   } else {
-    draft.drop(setting::preemptions, "with --search pct");
+    draft.drop(setting::preemptions, with_this_search);
   }
+  if (search != SearchKind::pct) draft.drop(setting::proof_schedules, with_this_search);
+  if (draft.given(setting::search)) draft.suggest(setting::proof_schedules, "0");
   if (settings[setting::weaken]) draft.suggest(setting::schedules, "10000");
+  if (search == SearchKind::complete) draft.suggest(setting::schedules, "100000000");
 }
 
 }  // namespace
@@ -89,8 +94,8 @@ const Module placement_module = {
 
 const Module check_module = {
     .title = "The checker",
-    .settings = {&setting::memory, &setting::search, &setting::schedules, &setting::preemptions,
-                 &setting::replay, &setting::weaken},
+    .settings = {&setting::memory, &setting::search, &setting::schedules, &setting::proof_schedules,
+                 &setting::preemptions, &setting::replay, &setting::weaken},
     .defaults = check_defaults};
 
 const Module command_module = {

@@ -57,11 +57,23 @@ struct Explanation {
 
 // What the checker searched.
 struct CheckReport {
-  enum class Search : uint8_t { pct, exhaustive, replay };
+  enum class Search : uint8_t { pct, exhaustive, replay, complete };
+
+  // A complete search, of the point itself or of the smallest configuration of its workload.
+  struct Proof {
+    enum class Outcome : uint8_t { proved, failed, out_of_budget, schedule_too_long };
+
+    Outcome outcome = Outcome::proved;
+    uint64_t clients = 0;
+    std::optional<uint64_t> ops = {};  // Of each client.
+    uint64_t schedules = 0;
+    bool every_draw = true;               // Otherwise some of the work came from the seed.
+    std::vector<std::string> omits = {};  // What even a finished search leaves out.
+  };
 
   // One fence or ordering, and what happened without it.
   struct Barrier {
-    enum class Need : uint8_t { none_found, no_effect, needed };
+    enum class Need : uint8_t { none_found, no_effect, needed, not_needed };
 
     std::string source;
     std::string operation;
@@ -70,12 +82,15 @@ struct CheckReport {
     uint64_t schedules = 0;
     std::optional<Violation> violation = {};
     std::string enough = {};  // A weaker order with which nothing failed.
+    bool enough_proved = false;
   };
 
   Search search = Search::pct;
   uint64_t schedules = 0;
   uint64_t steps = 0;
   bool complete = false;
+  bool proved = false;  // No schedule of this very point fails, within what `proof` says.
+  std::optional<Proof> proof = {};
   Figures totals;  // The workload's counters, over all schedules.
   std::optional<std::vector<Barrier>> barriers = {};
 };

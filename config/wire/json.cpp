@@ -102,11 +102,24 @@ void transfer(Node& node, Explanation& explanation) {
 }
 
 static void transfer(Node& node, CheckReport::Search& value) {
-  node.one_of(value, std::array{"pct", "exhaustive", "replay"});
+  node.one_of(value, std::array{"pct", "exhaustive", "replay", "complete"});
+}
+
+static void transfer(Node& node, CheckReport::Proof::Outcome& value) {
+  node.one_of(value, std::array{"proved", "failed", "out-of-budget", "schedule-too-long"});
+}
+
+static void transfer(Node& node, CheckReport::Proof& proof) {
+  node.field("outcome", proof.outcome);
+  node.field("clients", proof.clients);
+  node.sparse("ops", proof.ops);
+  node.field("schedules", proof.schedules);
+  node.field("every_draw", proof.every_draw);
+  node.field("omits", proof.omits);
 }
 
 static void transfer(Node& node, CheckReport::Barrier::Need& value) {
-  node.one_of(value, std::array{"none-found", "no-effect", "needed"});
+  node.one_of(value, std::array{"none-found", "no-effect", "needed", "not-needed"});
 }
 
 static void transfer(Node& node, CheckReport::Barrier& barrier) {
@@ -117,6 +130,7 @@ static void transfer(Node& node, CheckReport::Barrier& barrier) {
   node.field("schedules", barrier.schedules);
   node.sparse("violation", barrier.violation);
   node.sparse("enough", barrier.enough);
+  node.sparse("enough_proved", barrier.enough_proved);
 }
 
 void transfer(Node& node, CheckReport& check) {
@@ -124,6 +138,8 @@ void transfer(Node& node, CheckReport& check) {
   node.field("schedules", check.schedules);
   node.field("steps", check.steps);
   node.field("complete", check.complete);
+  node.field("proved", check.proved);
+  node.sparse("proof", check.proof);
   node.field("totals", check.totals);
   node.sparse("barriers", check.barriers);
 }

@@ -2,13 +2,20 @@
 #include <xxhash.h>
 
 #include "config/settings/general.hpp"
-#include "daemon/checker/search.hpp"
+#include "daemon/checker/proof.hpp"
+#include "daemon/checker/team.hpp"
 #include "daemon/checker/token.hpp"
 #include "daemon/checker/workload_program.hpp"
 #include "daemon/sim/engines.hpp"
 
 namespace shmlab::checker {
 namespace {
+
+using sim::OnProgress;
+
+uint64_t proof_schedules_of(const Settings& settings) {
+  return settings.value_or(setting::proof_schedules, 0);
+}
 
 // What is checked, without how. A token is good for any search of the same subject.
 Settings subject_of(Settings settings) {
@@ -36,52 +43,109 @@ const Settings& small_enough(const Settings& subject, const PageInput& input) {
   return subject;
 }
 
+// Two processes of one operation each. The other settings stay.
+Settings smallest_of(Settings subject) {
+  if (subject.has(setting::ops)) subject.set(setting::ops, "1");
+  if (subject[setting::clients] == 1) return subject;
+  subject.set(setting::clients, "1");
+  const auto is_partner = [](const Role& role) {
+    return role.kind == RoleKind::helper && role.count > 0;
+  };
+  if (std::ranges::none_of(subject.roles(), is_partner)) subject.set(setting::clients, "2");
+  return subject;
+}
+
+// The searches of one subject.
 class Check {
  public:
-  Check(const Settings& settings, const PageInput& input)
+  Check(const Settings& settings, Settings subject, const PageInput& input,
+        const OnProgress& on_progress)
       : settings_(settings),
-        subject_(subject_of(settings)),
+        subject_(std::move(subject)),
         model_(settings[setting::memory]),
+        search_{.seed = settings[setting::seed],
+                .schedules_max = settings[setting::schedules],
+                .is_complete = settings[setting::search] == SearchKind::complete,
+                .core_count = host_core_count(),
+                .on_progress = on_progress},
         program_(small_enough(subject_, input), input),
-        execution_(program_, model_) {}
+        execution_(program_, model_) {
+    if (settings.has(setting::preemptions)) {
+      search_.preemptions_max = settings[setting::preemptions];
+    }
+  }
 
-  Trial run() {
-    const bool replays = settings_.has(setting::replay);
+  Trial repeat() {
+    const Schedule schedule = schedule_of(settings_[setting::replay],
+                                          settings_.text(setting::memory), digest_of(subject_));
+    return trial_of(replay(execution_, schedule), CheckReport::Search::replay);
+  }
+
+  Trial prove_briefly() {
+    return trial_of(explore(execution_, brief_proof(search_, proof_schedules_of(settings_))),
+                    CheckReport::Search::complete);
+  }
+
+  Trial search() {
+    using Kind = CheckReport::Search;
+    const Kind sampling = search_.preemptions_max ? Kind::exhaustive : Kind::pct;
     Execution::Barriers barriers;
-    Search search = {.seed = settings_[setting::seed],
-                     .schedules_max = settings_[setting::schedules]};
-    if (settings_.has(setting::preemptions))
-      search.preemptions_max = settings_[setting::preemptions];
+    Search search = search_;
     if (settings_[setting::weaken]) search.options.barriers = &barriers;
-    const Findings findings =
-        replays
-            ? replay(execution_, schedule_of(settings_[setting::replay],
-                                             settings_.text(setting::memory), digest_of(subject_)))
-            : explore(execution_, search);
+    const Findings findings = explore(execution_, search);
+    Trial trial = trial_of(findings, search.is_complete ? Kind::complete : sampling);
+    if (settings_[setting::weaken] && !findings.failure) {
+      trial.check->barriers = weaken(findings, barriers);
+    }
+    return trial;
+  }
 
+ private:
+  Trial trial_of(const Findings& findings, CheckReport::Search search) {
     Trial trial = program_.summarise();
     trial.warnings.clear();  // They are about measuring, and about one schedule of many.
     const Metric& schedules =
         trial.declared.emplace_back(Metric{.name = "schedules", .shows_progress = false});
     trial.metrics[schedules.name] = static_cast<double>(findings.schedules);
     if (findings.failure) trial.violations = {with_token(*findings.failure)};
-    CheckReport& report = trial.check.emplace(CheckReport{
-        .search = replays                                         ? CheckReport::Search::replay
-                  : settings_[setting::search] == SearchKind::pct ? CheckReport::Search::pct
-                                                                  : CheckReport::Search::exhaustive,
-        .schedules = findings.schedules,
-        .steps = findings.steps,
-        .complete = findings.complete,
-        .totals = program_.totals()});
-    if (settings_[setting::weaken] && !replays && !findings.failure) {
-      std::vector<CheckReport::Barrier>& entries = report.barriers.emplace();
-      for (const BarrierVerdict& verdict : weaken_each(execution_, model_, search, barriers))
-        entries.push_back(entry_for(verdict));
-    }
+    trial.check = {.search = search,
+                   .schedules = findings.schedules,
+                   .steps = findings.steps,
+                   .complete = findings.complete,
+                   .proved = findings.is_proof(),
+                   .totals = program_.named_totals()};
+    if (!findings.proof) return trial;
+    CheckReport::Proof& proof = trial.check->proof.emplace(
+        CheckReport::Proof{.outcome = *findings.proof,
+                           .clients = subject_[setting::clients],
+                           .schedules = findings.schedules,
+                           .every_draw = !findings.drew_from_seed,
+                           .omits = omissions_of_proof(model_)});
+    if (subject_.has(setting::ops)) proof.ops = subject_[setting::ops];
     return trial;
   }
 
- private:
+  std::vector<CheckReport::Barrier> weaken(const Findings& as_it_is,
+                                           Execution::Barriers& barriers) {
+    constexpr uint64_t random_schedules = 10'000;
+    Search sampling = search_;
+    if (search_.is_complete) {
+      // A search in other processes brings back no barriers, and an unfinished one only a few.
+      sampling.is_complete = false;
+      sampling.schedules_max = std::min(search_.schedules_max, random_schedules);
+      sampling.explains = false;
+      sampling.options.barriers = &barriers;
+      explore(execution_, sampling);
+    }
+    std::vector<CheckReport::Barrier> entries;
+    for (const BarrierVerdict& verdict :
+         weaken_each(execution_, model_, as_it_is.is_proof() ? search_ : sampling,
+                     proof_schedules_of(settings_), barriers)) {
+      entries.push_back(entry_for(verdict));
+    }
+    return entries;
+  }
+
   Violation with_token(const Failure& failure) const {
     Violation violation = failure.violation;
     violation.replay =
@@ -92,7 +156,8 @@ class Check {
   CheckReport::Barrier entry_for(const BarrierVerdict& verdict) const {
     using Need = CheckReport::Barrier::Need;
     const std::optional<Failure>& failure = verdict.without.failure;
-    const Need unneeded = verdict.has_effect ? Need::none_found : Need::no_effect;
+    const Need harmless = verdict.without.is_proof() ? Need::not_needed : Need::none_found;
+    const Need unneeded = verdict.has_effect ? harmless : Need::no_effect;
     CheckReport::Barrier entry = {.source = source_line(verdict.barrier.site),
                                   .operation = std::string(name_of(verdict.barrier.operation)),
                                   .order = std::string(name_of(verdict.barrier.order)),
@@ -100,19 +165,52 @@ class Check {
                                   .schedules = verdict.without.schedules};
     if (failure) entry.violation = with_token(*failure);
     if (verdict.enough) entry.enough = name_of(*verdict.enough);
+    entry.enough_proved = verdict.enough_is_proved;
     return entry;
   }
 
   const Settings& settings_;
   Settings subject_;
   Model model_;
+  Search search_;
   WorkloadProgram program_;
   Execution execution_;
 };
 
+// Says that a failure is not of the size that was asked for.
+Trial as_smallest(Trial trial, const Settings& smallest) {
+  const std::string ops = smallest.has(setting::ops) ? " --ops " + smallest.text(setting::ops) : "";
+  for (Violation& violation : trial.violations) {
+    violation.message += fmt::format(" (with --clients {}{})", smallest[setting::clients], ops);
+  }
+  return trial;
+}
+
+Trial check_point(const Settings& settings, const PageInput& input, const OnProgress& on_progress) {
+  const Settings subject = subject_of(settings);
+  const Settings smallest = smallest_of(subject);
+  Check check(settings, subject, input, on_progress);
+  const auto on_smallest = [&](Trial (Check::*action)()) {
+    Check other(settings, smallest, input, on_progress);
+    return smallest == subject ? (other.*action)() : as_smallest((other.*action)(), smallest);
+  };
+  if (settings.has(setting::replay)) {
+    const std::string token = settings[setting::replay];
+    return is_token_for(token, digest_of(smallest)) ? on_smallest(&Check::repeat) : check.repeat();
+  }
+  if (proof_schedules_of(settings) == 0) return check.search();
+  Trial first = on_smallest(&Check::prove_briefly);
+  if (!first.violations.empty()) return first;
+  Trial trial = check.search();
+  trial.check->proof = first.check->proof;
+  trial.check->proved = first.check->proved && smallest == subject && trial.violations.empty();
+  return trial;
+}
+
 }  // namespace
 }  // namespace shmlab::checker
 
-shmlab::Trial shmlab::sim::check(const Settings& settings, const PageInput& input) {
-  return checker::Check(settings, input).run();
+shmlab::Trial shmlab::sim::check(const Settings& settings, const PageInput& input,
+                                 const OnProgress& on_progress) {
+  return checker::check_point(settings, input, on_progress);
 }

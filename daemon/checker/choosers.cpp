@@ -1,5 +1,7 @@
 #include "daemon/checker/choosers.hpp"
 
+#include "daemon/checker/footprint.hpp"
+
 namespace shmlab::checker {
 namespace {
 
@@ -107,7 +109,7 @@ uint32_t ReplayChooser::listed_or(Point point, uint32_t usual) const {
 
 ThreadId ReplayChooser::pick(const Turn& turn) {
   const uint32_t listed = listed_or(turn.point, turn.usual);
-  const bool possible = listed < threads_max && (turn.candidates >> listed & 1) != 0;
+  const bool possible = listed < agents_max && (turn.candidates >> listed & 1) != 0;
   return possible ? static_cast<ThreadId>(listed) : turn.usual;
 }
 

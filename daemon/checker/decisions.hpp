@@ -27,6 +27,7 @@ struct Schedule {
   uint64_t seed = 0;
   std::vector<Departure> departures = {};
   Weakening weakening = {};
+  Stepping stepping = Stepping::free;
 };
 
 // Who runs next? There are at least two candidates, unless the thread must yield.
@@ -45,12 +46,14 @@ enum class Question : uint8_t {
   give_up,       // Does a bounded spin run out, or a nap end, before anybody else moves?
   keep_polling,  // Does a loop of pauses go on although nothing changes?
   wake_early,    // Does a futex wait return without being woken?
+  draw,          // What does a random draw give? Only a complete search asks.
 };
 
 class Chooser {
  public:
   virtual ~Chooser() = default;
   virtual ThreadId pick(const Turn& turn) = 0;
+  virtual ThreadId pick_sleeper(const Turn& turn) { return pick(turn); }  // For a futex to wake.
   // Below `count`, which is at least 2. The usual answer is 0.
   virtual uint32_t answer(const Point& point, Question question, uint32_t count) = 0;
 };
@@ -67,6 +70,13 @@ class Decisions {
     const bool goes_on = (candidates & only(point.thread)) != 0;
     const ThreadId usual = goes_on ? point.thread : next_of(candidates, point.thread);
     const ThreadId picked = chooser_->pick({point, candidates, usual, must_yield, site});
+    note(point, picked, usual);
+    return picked;
+  }
+
+  ThreadId pick_sleeper(Point& point, ThreadSet sleepers) {
+    const ThreadId usual = next_of(sleepers, point.thread);
+    const ThreadId picked = chooser_->pick_sleeper({point, sleepers, usual, false, {}});
     note(point, picked, usual);
     return picked;
   }

@@ -1,20 +1,15 @@
 #include "daemon/checker/execution.hpp"
 
+#include "daemon/checker/stepper.hpp"
 #include "daemon/checker/story.hpp"
 
 namespace shmlab::checker {
 namespace {
 
-constexpr uint32_t livelock_steps = 50'000;  // With no operation completed.
+constexpr uint32_t livelock_steps = 50'000;  // With no operation completed, and nothing new.
 constexpr uint32_t steps_max = 1'000'000;
 constexpr uint32_t repeats_in_a_spin = 4;
 constexpr uint32_t pauses_in_a_bounded_spin = 128;
-constexpr uint32_t endless_spins = 100'000;  // A spin this long outlasts any preemption.
-
-template <typename Enum>
-Operation offset(Operation first, Enum kind) {
-  return static_cast<Operation>(static_cast<uint8_t>(first) + static_cast<uint8_t>(kind));
-}
 
 uint64_t value_at(const void* address, size_t bytes) {
   uint64_t value = 0;
@@ -28,7 +23,10 @@ Execution::Execution(Program& program, Model model)
     : program_(program),
       model_(model),
       interleaver_(program, decisions_),
-      memory_(model, decisions_) {}
+      memory_(model, decisions_),
+      stepper_(std::make_unique<Stepper>(*this)) {}
+
+Execution::~Execution() = default;
 
 std::optional<Violation> Execution::run(uint64_t seed, Chooser& chooser, const Options& options) {
   // The speed of the clock varies, so that code that reads it takes all of its paths.
@@ -47,13 +45,19 @@ std::optional<Violation> Execution::run(uint64_t seed, Chooser& chooser, const O
   const size_t thread_count = program_.thread_count();
   std::fill_n(polling_.begin(), thread_count, Polling{});
   decisions_.reset(chooser);
-  memory_.reset(thread_count);
+  memory_.reset(thread_count, options.stepping);
+  novelty_.stop();
   races_.reset();
   program_.reset(seed);
 
   const Ending ending = [&] {
-    const sim::UsingCpu using_this(*this);
-    return interleaver_.run();
+    if (options.stepping == Stepping::free) {
+      const sim::UsingCpu using_this(*this);
+      return interleaver_.run(nullptr);
+    }
+    stepper_->reset();
+    const sim::UsingCpu using_stepper(*stepper_);
+    return interleaver_.run(stepper_.get());
   }();
   std::optional<Violation> violation = judge(ending);
   interleaver_.unwind();
@@ -64,6 +68,7 @@ std::optional<Violation> Execution::judge(Ending ending) {
   settle_last_write();
   std::optional<Violation> violation = program_.violation();
   if (violation) ending = Ending::broken;
+  if (ending == Ending::cut_short) return std::nullopt;
   if (ending == Ending::finished) {
     Point at_end = {no_thread, 1, 0};
     memory_.drain_all(at_end);
@@ -96,21 +101,28 @@ void Execution::begin_step(Site site) {
 [[gnu::noinline]] void Execution::begin_told_step(Site site) {
   settle_last_write();
   if (program_.violation()) interleaver_.end(Ending::broken);
-  const size_t recorded = steps_.size();
-  if (interleaver_.offer_turn(site) && recorded > 0) {
-    Step& last = steps_[recorded - 1];
-    last.preempted = last.thread == interleaver_.current();
-  }
+  const size_t told_count = steps_.size();
+  if (interleaver_.offer_turn(site)) note_preemption(told_count);
+}
+
+// Others have run since the story had this many steps.
+void Execution::note_preemption(size_t told_count) {
+  if (told_count == 0) return;
+  Step& last = steps_[told_count - 1];
+  last.preempted = last.thread == interleaver_.current();
 }
 
 [[gnu::noinline]] void Execution::review() {
   next_review_ += livelock_steps;
   if (step_count_ >= steps_max) {
-    throw UserError("one schedule takes over {} steps, which is too long to check; lower ops",
-                    steps_max);
+    throw UserError(
+        "one schedule takes over {} steps, which is too long to check; lower ops, or the size of "
+        "an operation",
+        steps_max);
   }
   const uint64_t progress = program_.progress();
-  if (std::exchange(progress_reviewed_, progress) == progress) interleaver_.end(Ending::livelock);
+  if (std::exchange(progress_reviewed_, progress) != progress) return novelty_.stop();
+  if (!novelty_.has_news(memory_.word_count())) interleaver_.end(Ending::livelock);
 }
 
 void Execution::record(const Step& step) {
@@ -142,9 +154,15 @@ Order Execution::order_of(Operation operation, Order order, Site site) {
 
 [[gnu::noinline]] Order Execution::watched_order(const Barrier& barrier) {
   if (options_.barriers != nullptr) options_.barriers->try_emplace(barrier.id(), barrier);
+  const Order order = weakened(barrier);
+  step_is_weakened_ = order != barrier.order;
+  return order;
+}
+
+Order Execution::weakened(const Barrier& barrier) const {
   const Weakening& weakening = options_.weakening;
-  step_is_weakened_ = barrier.site.line() == weakening.line && barrier.id() == weakening.barrier_id;
-  return step_is_weakened_ ? weakening.order : barrier.order;
+  const bool is_it = barrier.site.line() == weakening.line && barrier.id() == weakening.barrier_id;
+  return is_it ? weakening.order : barrier.order;
 }
 
 // Accesses. A race is looked for with what the step has acquired, but before it releases.
@@ -159,6 +177,7 @@ void Execution::note_atomic(Index index, Word word, bool writes) {
 }
 
 void Execution::note_effect(Word word, bool changed, Site site) {
+  if (options_.stepping != Stepping::free) return;
   Polling& polling = polling_[interleaver_.current()];
   if (changed) {
     polling.pauses_allowed = 0;
@@ -206,7 +225,7 @@ uint64_t Execution::read(Word word, Order order, bool insists, Site site) {
 [[gnu::flatten]] uint64_t Execution::update(Word word, cpu::Update kind, uint64_t operand,
                                             Order order, Site site) {
   begin_step(site);
-  const Operation operation = offset(Operation::exchange, kind);
+  const Operation operation = operation_of(kind);
   order = order_of(operation, order, site);
   const Index index = memory_.locate(word);
   const Memory::Seen seen = memory_.load_newest(actor(), index, order);
@@ -243,7 +262,10 @@ uint64_t Execution::read(Word word, Order order, bool insists, Site site) {
   }
   const bool writes = kind == cpu::Access::write;
   if (options_.tells_story) [[unlikely]] {
-    record({offset(Operation::read, kind), site, shared, bytes, value_at(shared, bytes)});
+    record({operation_of(kind), site, shared, bytes, value_at(shared, bytes)});
+  }
+  if (novelty_.is_watching()) [[unlikely]] {
+    novelty_.note(shared, bytes);
   }
   if (kind == cpu::Access::racy_read) return;
   if (!races_.note_plain(shared, bytes, access(writes))) interleaver_.end(Ending::race);
@@ -308,6 +330,11 @@ void Execution::heavy_fence(Site site) {
   }
 }
 
+void Execution::note_spin(Site site) {
+  count_step();
+  record({Operation::spin, site});
+}
+
 void Execution::sleep_for(Nanoseconds time, Site site) {
   time_ += time;
   polling_[interleaver_.current()] = {};
@@ -316,14 +343,21 @@ void Execution::sleep_for(Nanoseconds time, Site site) {
   if (!departs(Question::give_up)) interleaver_.idle(nullptr);
 }
 
-// The kernel runs a full fence on the way in, and another after a sleep. A timeout may strike at
-// once, but never rescues a sleeper later: that would hide a lost wake-up.
+bool Execution::is_nap(Word word, Nanoseconds timeout) const {
+  return timeout != cpu::forever && (timeout <= 0 || program_.is_timer(word.address));
+}
+
 cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeout, Site site) {
+  if (!is_nap(word, timeout)) return sleep(word, expected, timeout, true, site);
+  sleep_for(std::max<Nanoseconds>(timeout, 0), site);
+  return cpu::WaitResult::timed_out;
+}
+
+// The kernel runs a full fence on the way in, and another as it wakes a sleeper. A timeout may
+// strike at once, but never rescues a sleeper later: that would hide a lost wake-up.
+cpu::WaitResult Execution::sleep(Word word, uint32_t expected, Nanoseconds timeout,
+                                 bool may_return_early, Site site) {
   const bool timed = timeout != cpu::forever;
-  if (timed && (timeout <= 0 || program_.is_timer(word.address))) {
-    sleep_for(std::max<Nanoseconds>(timeout, 0), site);
-    return cpu::WaitResult::timed_out;
-  }
   begin_step(site);
   memory_.fence(actor(), cpu::seq_cst);
   const Index index = memory_.locate(word);
@@ -331,13 +365,13 @@ cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeou
   Step step = {
       Operation::decline_sleep, site, word.address, word.bytes, seen.value, 0, seen.missed};
   if (seen.value == expected) {
-    step.operation = departs(Question::wake_early) ? Operation::return_early : Operation::sleep_on;
+    const bool returns_early = may_return_early && departs(Question::wake_early);
+    step.operation = returns_early ? Operation::return_early : Operation::sleep_on;
   }
   record(step);
   note_atomic(index, word, false);
   if (step.operation == Operation::sleep_on) {
     interleaver_.sleep_on(word.address, timed);
-    memory_.fence(actor(), cpu::seq_cst);
   } else if (step.operation == Operation::return_early && timed) {
     time_ += timeout;
     return cpu::WaitResult::timed_out;
@@ -348,12 +382,21 @@ cpu::WaitResult Execution::wait(Word word, uint32_t expected, Nanoseconds timeou
 uint32_t Execution::wake(Word word, uint32_t count, Site site) {
   begin_step(site);
   memory_.fence(actor(), cpu::seq_cst);
-  const uint32_t woken = interleaver_.wake(word.address, count);
+  uint32_t woken = 0;
+  for (ThreadSet rest = interleaver_.wake(word.address, count); rest != 0; rest &= rest - 1) {
+    memory_.wake(actor(), first_of(rest));
+    ++woken;
+  }
   record({Operation::wake, site, word.address, word.bytes, woken});
   return woken;
 }
 
+void Execution::note_hidden_change() {
+  if (auto* stepper = dynamic_cast<Stepper*>(sim::current_cpu)) stepper->note_hidden_change();
+}
+
 void Execution::meet(size_t count) {
+  if (auto* stepper = dynamic_cast<Stepper*>(sim::current_cpu)) return stepper->meet(count);
   auto& self = dynamic_cast<Execution&>(*sim::current_cpu);
   self.settle_last_write();
   self.memory_.fence(self.actor(), cpu::seq_cst);

@@ -2,12 +2,18 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "daemon/checker/interleaver.hpp"
 #include "daemon/checker/memory.hpp"
+#include "daemon/checker/novelty.hpp"
 #include "daemon/checker/races.hpp"
 
 namespace shmlab::checker {
+
+constexpr uint32_t endless_spins = 100'000;  // A spin this long outlasts any preemption.
+
+class Stepper;
 
 class Execution final : public sim::VirtualCpu {
  public:
@@ -17,12 +23,16 @@ class Execution final : public sim::VirtualCpu {
     Weakening weakening = {};
     Barriers* barriers = nullptr;  // Collects those that the schedule passes.
     bool tells_story = false;
+    Stepping stepping = Stepping::free;
   };
 
   Execution(Program& program, Model model);
+  ~Execution() override;
 
   std::optional<Violation> run(uint64_t seed, Chooser& chooser, const Options& options);
 
+  Program& program() const { return program_; }
+  const Stepper& stepper() const { return *stepper_; }
   size_t thread_count() const { return program_.thread_count(); }
   // Of the last schedule.
   const std::vector<Departure>& departures() const { return decisions_.departures(); }
@@ -30,6 +40,8 @@ class Execution final : public sim::VirtualCpu {
 
   // Holds the calling thread until `count` have called, and orders all that they did before.
   static void meet(size_t count);
+  // The calling thread changes something that others read outside the schedule.
+  static void note_hidden_change();
 
   uint64_t load(Word word, Order order, Site site) override;
   void store(Word word, uint64_t value, Order order, Site site) override;
@@ -52,6 +64,8 @@ class Execution final : public sim::VirtualCpu {
   uint32_t current_node() override { return seed_ >> (8 + interleaver_.current()) & 1; }
 
  private:
+  friend class Stepper;
+
   // Tells a loop that only reads from other code, by Brent's way of finding a cycle.
   struct Polling {
     uint64_t change_count;
@@ -69,6 +83,7 @@ class Execution final : public sim::VirtualCpu {
   void count_step();
   void review();
   Order order_of(Operation operation, Order order, Site site);
+  Order weakened(const Barrier& barrier) const;
   Order watched_order(const Barrier& barrier);
   uint64_t read(Word word, Order order, bool insists, Site site);
   RaceDetector::Access access(bool writes);
@@ -77,6 +92,11 @@ class Execution final : public sim::VirtualCpu {
   void record(const Step& step);
   void add_to_story(const Step& step);
   void begin_told_step(Site site);
+  void note_preemption(size_t told_count);
+  void note_spin(Site site);
+  bool is_nap(Word word, Nanoseconds timeout) const;
+  cpu::WaitResult sleep(Word word, uint32_t expected, Nanoseconds timeout, bool may_return_early,
+                        Site site);
   void settle_last_write();
   bool begin_fence(Operation operation, Order& order, Site site);
   std::optional<Violation> judge(Ending ending);
@@ -87,6 +107,8 @@ class Execution final : public sim::VirtualCpu {
   Interleaver interleaver_;
   Memory memory_;
   RaceDetector races_;
+  Novelty novelty_;
+  std::unique_ptr<Stepper> stepper_;
 
   Options options_;
   bool watches_barriers_ = false;

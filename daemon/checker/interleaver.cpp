@@ -23,7 +23,8 @@ Interleaver::Interleaver(Program& program, Decisions& decisions)
   }
 }
 
-Ending Interleaver::run() {
+Ending Interleaver::run(Dispatcher* dispatcher) {
+  dispatcher_ = dispatcher;
   const ThreadSet all_threads = only(static_cast<ThreadId>(thread_count_)) - 1;
   for (ThreadSet rest = all_threads; rest != 0; rest &= rest - 1) {
     const ThreadId thread = first_of(rest);
@@ -120,12 +121,18 @@ void Interleaver::switch_to(sim::Context& from, sim::Context& next) {
 
 // Whom to run when the current thread cannot go on.
 sim::Context& Interleaver::successor() {
-  if (is_single(runnable_)) return enter(first_of(runnable_));
-  if (runnable_ != 0) return enter(decisions_.pick(*point_, runnable_, false, {}));
-  if (idle_ != 0 && ++idle_rounds_ <= idle_rounds_max * std::popcount(idle_)) {
-    const ThreadId next = next_of(idle_, current());
+  ThreadId next = no_thread;
+  if (dispatcher_ != nullptr) {
+    next = dispatcher_->next(*point_, runnable_);
+  } else if (runnable_ != 0) {
+    if (is_single(runnable_)) return enter(first_of(runnable_));
+    return enter(decisions_.pick(*point_, runnable_, false, {}));
+  } else if (idle_ != 0 && ++idle_rounds_ <= idle_rounds_max * std::popcount(idle_)) {
+    next = next_of(idle_, current());
+  }
+  if (next != no_thread) {
     idle_ &= ~only(next);
-    runnable_ = only(next);
+    runnable_ |= only(next);
     return enter(next);
   }
   if (unfinished() != 0) ending_ = Ending::deadlock;
@@ -148,6 +155,11 @@ void Interleaver::share_turn() {
   switch_to(self, successor());
 }
 
+void Interleaver::pass_turn() {
+  sim::Context& self = *contexts_[current()];
+  switch_to(self, successor());
+}
+
 void Interleaver::resume_idlers(const void* word) {
   for (ThreadSet rest = idle_; rest != 0; rest &= rest - 1) {
     const ThreadId thread = first_of(rest);
@@ -162,21 +174,21 @@ void Interleaver::sleep_on(const void* word, bool timed) {
   block(asleep_, word);
 }
 
-uint32_t Interleaver::wake(const void* word, uint32_t count) {
+ThreadSet Interleaver::wake(const void* word, uint32_t count) {
   ThreadSet sleepers = 0;
   for (ThreadSet rest = asleep_; rest != 0; rest &= rest - 1) {
     if (threads_[first_of(rest)].awaited == word) sleepers |= only(first_of(rest));
   }
-  uint32_t woken = 0;
-  for (; woken < count && sleepers != 0; ++woken) {
+  const ThreadSet asleep_before = asleep_;
+  for (uint32_t woken = 0; woken < count && sleepers != 0; ++woken) {
     const bool all_get_up = static_cast<uint32_t>(std::popcount(sleepers)) <= count - woken;
     const ThreadId thread =
-        all_get_up ? first_of(sleepers) : decisions_.pick(*point_, sleepers, false, {});
+        all_get_up ? first_of(sleepers) : decisions_.pick_sleeper(*point_, sleepers);
     sleepers &= ~only(thread);
     asleep_ &= ~only(thread);
     runnable_ |= only(thread);
   }
-  return woken;
+  return asleep_before & ~asleep_;
 }
 
 [[gnu::noinline]] void Interleaver::end(Ending ending) {

@@ -13,13 +13,21 @@
 
 namespace shmlab::checker {
 
-enum class Ending : uint8_t { finished, broken, race, deadlock, livelock, crash };
+enum class Ending : uint8_t { finished, broken, race, deadlock, livelock, crash, cut_short };
+
+// Takes over the choice of who runs next.
+class Dispatcher {
+ public:
+  virtual ~Dispatcher() = default;
+  // It may also name an idle thread. no_thread ends the schedule.
+  virtual ThreadId next(Point& point, ThreadSet runnable) = 0;
+};
 
 class Interleaver {
  public:
   Interleaver(Program& program, Decisions& decisions);
 
-  Ending run();
+  Ending run(Dispatcher* dispatcher);
   // Frees what the threads own that run() left unfinished.
   void unwind();
 
@@ -36,10 +44,12 @@ class Interleaver {
   }
   // Lets any thread run next, this one included, without that being a preemption.
   void share_turn();
+  // Has the dispatcher choose who makes the next access.
+  void pass_turn();
   // Until the word changes, or with none, until any does.
   void idle(const void* word);
   void sleep_on(const void* word, bool timed);
-  uint32_t wake(const void* word, uint32_t count);
+  ThreadSet wake(const void* word, uint32_t count);
   void note_change(const void* word) {
     ++change_count_;
     idle_rounds_ = 0;
@@ -80,6 +90,7 @@ class Interleaver {
   std::array<sim::Context*, threads_max> contexts_ = {};
   sim::Context home_;
 
+  Dispatcher* dispatcher_ = nullptr;
   Point* point_ = nullptr;
   ThreadSet runnable_ = 0;
   ThreadSet idle_ = 0;

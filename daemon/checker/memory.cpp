@@ -3,8 +3,6 @@
 namespace shmlab::checker {
 namespace {
 
-constexpr uint32_t visible_stores_max = 8;
-
 constexpr Clock::Lanes unseen_lanes = {Clock::never, Clock::never, Clock::never, Clock::never};
 constexpr Clock unseen = {{unseen_lanes, unseen_lanes, unseen_lanes, unseen_lanes}};
 
@@ -13,7 +11,12 @@ constexpr bool releases(Order order) { return order >= cpu::release; }
 
 }  // namespace
 
-void Memory::reset(size_t thread_count) {
+void Memory::reset(size_t thread_count, Stepping stepping) {
+  stepping_ = stepping;
+  for (; have_loose_fences_ != 0; have_loose_fences_ &= have_loose_fences_ - 1) {
+    loose_fences_[first_of(have_loose_fences_)].clear();
+  }
+  fenced_pasts_.clear();
   for (size_t thread = 0; thread < thread_count; ++thread) {
     threads_[thread].clock = {};
     threads_[thread].at_release_fence = {};
@@ -62,12 +65,13 @@ Index Memory::locate(Word word) {
 
 void Memory::mark_seen(ThreadId thread, Store& store, Order order) const {
   store.seen_at[thread] = std::min(store.seen_at[thread], threads_[thread].clock[thread]);
-  if (order != cpu::seq_cst) return;
+  if (order != cpu::seq_cst || stepping_ == Stepping::loose) return;
   Epoch& in_total_order = store.seen_at[Clock::total_order];
   in_total_order = std::min(in_total_order, full_fence_count_ + 1);
 }
 
 void Memory::observe(ThreadId thread, Store& store, Order order) {
+  if (have_loose_fences_ != 0) note_fenced_access(thread, store);
   mark_seen(thread, store, order);
   Thread& self = threads_[thread];
   (acquires(effective(order)) ? self.clock : self.for_acquire_fence).join(store.released);
@@ -79,6 +83,7 @@ Index Memory::make_store(Actor actor, uint64_t value, Order order) {
   Store& store = stores_.emplace_back(value, actor.step);
   store.seen_at = unseen;
   store.seen_at[thread] = self.clock[thread];
+  if (have_loose_fences_ != 0) note_fenced_access(thread, store);
   if (order == cpu::seq_cst) store.seen_at[Clock::total_order] = full_fence_count_ + 1;
   if (releases(effective(order))) {
     store.released = self.clock;
@@ -103,23 +108,38 @@ Memory::Seen Memory::load(Actor actor, Index index, Order order, bool insists) {
       model_ == Model::weak ? choose_visible(actor, location, order, insists) : location.newest;
   Store& store = stores_[chosen];
   observe(actor.point.thread, store, order);
+  last_load_.step = store.step;
   return {store.value, chosen == location.newest ? 0 : stores_[location.newest].step};
+}
+
+// An access may not go back beyond a store that this clock knows of.
+Clock Memory::horizon(ThreadId thread, const Location& location, Order order) const {
+  Clock known = clock(thread);
+  if (have_loose_fences_ != 0 && !known.reaches_any_of(stores_[location.newest].seen_at)) {
+    known.join(past_in_any_fence_order(thread));
+  }
+  if (order == cpu::seq_cst) {
+    known.join(at_full_fences_);
+    known[Clock::total_order] = full_fence_count_ + 1;
+  }
+  return known;
 }
 
 Index Memory::choose_visible(Actor actor, const Location& location, Order order, bool insists) {
   const ThreadId thread = actor.point.thread;
   const Store& newest = stores_[location.newest];
+  last_load_.may_have_lost_sight = false;
   if (newest.older == no_index || newest.seen_at[thread] != Clock::never) return location.newest;
-  Clock known = clock(thread);
-  if (order == cpu::seq_cst) {
-    known.join(at_full_fences_);
-    known[Clock::total_order] = full_fence_count_ + 1;
-  }
+  const Clock known = horizon(thread, location, order);
   std::array<Index, visible_stores_max> visible;
   uint32_t count = 0;
   for (Index at = location.newest; at != no_index && count < visible.size();) {
     visible[count++] = at;
     at = known.reaches_any_of(stores_[at].seen_at) ? no_index : stores_[at].older;
+  }
+  if (stepping_ != Stepping::free) {
+    last_load_.may_have_lost_sight = count == visible.size();
+    for (uint32_t at = 0; at < count; ++at) last_load_.visible_steps[at] = stores_[visible[at]].step;
   }
   if (insists && count > 1 && stores_[visible[count - 1]].seen_at[thread] != Clock::never) --count;
   return visible[count == 1 ? 0 : decisions_.answer(actor.point, Question::staleness, count)];
@@ -146,7 +166,7 @@ uint32_t Memory::insert(Actor actor, Location& location, Index store) {
     append(location, store);
     return 0;
   }
-  const Clock& known = clock(actor.point.thread);
+  const Clock known = horizon(actor.point.thread, location, cpu::relaxed);
   std::array<Index, visible_stores_max> successors;
   uint32_t count = 1;  // The first place is after all the others.
   Index at = location.newest;
@@ -193,8 +213,12 @@ void Memory::fence(Actor actor, Order order) {
   const ThreadId thread = actor.point.thread;
   Thread& self = threads_[thread];
   if (acquires(order)) self.clock.join(self.for_acquire_fence);
-  if (order == cpu::seq_cst) {
-    drain(actor.point, thread);
+  if (order == cpu::seq_cst) drain(actor.point, thread);
+  if (order == cpu::seq_cst && stepping_ == Stepping::loose && model_ == Model::weak) {
+    loose_fences_[thread].push_back(self.clock);
+    have_loose_fences_ |= only(thread);
+  }
+  if (order == cpu::seq_cst && stepping_ != Stepping::loose) {
     self.clock.join(at_full_fences_);
     self.clock[Clock::total_order] = ++full_fence_count_;
     at_full_fences_ = self.clock;
@@ -203,6 +227,13 @@ void Memory::fence(Actor actor, Order order) {
     self.at_release_fence = self.clock;
     ++self.clock[thread];
   }
+}
+
+// The waker has just run a full fence, and the sleeper runs one too.
+void Memory::wake(Actor actor, ThreadId sleeper) {
+  threads_[sleeper].clock.join(threads_[actor.point.thread].at_release_fence);
+  Point point = {sleeper, 0, 0};  // Its buffer is empty, so it has nothing to decide.
+  fence({point, actor.step}, cpu::seq_cst);
 }
 
 // It is ordered against heavy fences, and against nothing else.
@@ -220,10 +251,69 @@ void Memory::heavy_fence(Actor actor) {
   drain_all(actor.point);
   threads_[actor.point.thread].clock.join(at_light_fences_);
   fence(actor, cpu::seq_cst);
-  at_heavy_fences_ = at_full_fences_;
+  at_heavy_fences_.join(threads_[actor.point.thread].at_release_fence);
+}
+
+void Memory::synchronise(ThreadSet threads) {
+  Clock all = {};
+  for (ThreadSet rest = threads; rest != 0; rest &= rest - 1) all.join(clock(first_of(rest)));
+  for (ThreadSet rest = threads; rest != 0; rest &= rest - 1) {
+    threads_[first_of(rest)].clock = all;
+    ++threads_[first_of(rest)].clock[first_of(rest)];
+  }
+}
+
+// Loose fences.
+
+// What happens before a full fence that happens before the thread's next access.
+Clock Memory::fenced_past(ThreadId thread) const {
+  Clock past = {};
+  for (ThreadSet rest = have_loose_fences_; rest != 0; rest &= rest - 1) {
+    const ThreadId other = first_of(rest);
+    const std::vector<Clock>& fences = loose_fences_[other];
+    const auto last = std::find_if(fences.rbegin(), fences.rend(), [&](const Clock& fence) {
+      return fence[other] <= clock(thread)[other];
+    });
+    if (last != fences.rend()) past.join(*last);
+  }
+  return past;
+}
+
+[[gnu::noinline]] void Memory::note_fenced_access(ThreadId thread, const Store& store) {
+  fenced_pasts_.resize(stores_.size());
+  fenced_pasts_[&store - stores_.data()].join(fenced_past(thread));
+}
+
+// A fence comes before another in any order if an access after the one used an older store than an
+// access before the other.
+[[gnu::noinline]] Clock Memory::past_in_any_fence_order(ThreadId thread) const {
+  Clock past = fenced_past(thread);
+  for (Clock before = {}; std::memcmp(&before, &past, sizeof(Clock)) != 0;) {
+    before = past;
+    for (const Location& location : locations_) {
+      bool knows_newer = false;
+      for (Index at = location.newest; at != no_index; at = stores_[at].older) {
+        if (knows_newer && at < fenced_pasts_.size()) past.join(fenced_pasts_[at]);
+        knows_newer = knows_newer || past.reaches_any_of(stores_[at].seen_at);
+      }
+    }
+  }
+  return past;
 }
 
 // Store buffers.
+
+ThreadSet Memory::buffering() const {
+  ThreadSet threads = 0;
+  for (const Buffered& entry : buffers_) threads |= only(entry.thread);
+  return threads;
+}
+
+Memory::Flushed Memory::flush_oldest(Point& point, ThreadId thread) {
+  const Buffered oldest = *std::ranges::find(buffers_, thread, &Buffered::thread);
+  drain_through(point, oldest, 0);
+  return {locations_[oldest.location].word.address, stores_[oldest.store].step};
+}
 
 [[gnu::noinline]] Memory::Seen Memory::load_past_buffers(Actor actor, Index location) {
   const ThreadId thread = actor.point.thread;
@@ -257,7 +347,7 @@ uint32_t Memory::newest_buffered_step(Index location) const {
 [[gnu::noinline]] void Memory::let_others_drain(Point& point, Index location, uint32_t step,
                                                 ThreadSet excluded) {
   constexpr Buffered none = {no_index, no_index, no_thread};
-  while (locations_[location].buffered_count > 0) {
+  while (stepping_ == Stepping::free && locations_[location].buffered_count > 0) {
     std::array<Buffered, threads_max + 1> options = {none};
     uint32_t count = 1;
     ThreadSet listed = excluded;

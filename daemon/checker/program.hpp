@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "config/wire/trial.hpp"
@@ -25,6 +26,9 @@ class Program {
   virtual std::optional<Violation> check_at_rest() { return std::nullopt; }
   // Rises as work gets done. While it stands still, the threads may be in a livelock.
   virtual uint64_t progress() const { return 0; }
+  virtual uint64_t operations_done(ThreadId /*thread*/) const { return 0; }
+  // Counts that it sums over schedules. A search that forks adds up those of its copies.
+  virtual std::span<uint64_t> totals() { return {}; }
   // Whether a timed wait on this word is meant to last its time.
   virtual bool is_timer(const void* /*word*/) const { return false; }
   virtual bool holds_a_lock(ThreadId /*thread*/) const { return false; }

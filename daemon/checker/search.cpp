@@ -1,6 +1,7 @@
 #include "daemon/checker/search.hpp"
 
 #include "daemon/checker/choosers.hpp"
+#include "daemon/checker/proof.hpp"
 
 namespace shmlab::checker {
 namespace {
@@ -10,13 +11,17 @@ constexpr uint64_t shrinking_steps_max = 2'000'000;
 constexpr uint64_t rival_steps_max = 1'000'000;
 constexpr uint32_t rivals_max = 200;
 
+Execution::Options options_for(const Schedule& schedule) {
+  return {.weakening = schedule.weakening, .stepping = schedule.stepping};
+}
+
 // A failing schedule, from which departures are taken away for as long as it fails the same way.
 class Shrinker {
  public:
   // The execution has just run that schedule.
-  Shrinker(Execution& execution, uint64_t seed, const Weakening& weakening, std::string kind)
+  Shrinker(Execution& execution, Schedule schedule, std::string kind)
       : execution_(&execution),
-        schedule_{seed, execution.departures(), weakening},
+        schedule_(std::move(schedule)),
         step_count_(execution.step_count()),
         kind_(std::move(kind)) {}
 
@@ -42,7 +47,7 @@ class Shrinker {
       fewer.erase(first, first + static_cast<ptrdiff_t>(chunk));
       ReplayChooser chooser(std::move(fewer));
       const std::optional<Violation> violation =
-          execution_->run(schedule_.seed, chooser, {schedule_.weakening});
+          execution_->run(schedule_.seed, chooser, options_for(schedule_));
       steps_left -= std::min<uint64_t>(steps_left, execution_->step_count() + 1);
       if (violation && violation->kind == kind_) {
         schedule_.departures = execution_->departures();
@@ -90,7 +95,7 @@ class PctSearch {
   Schedule shortest_like(const std::string& kind) {
     uint64_t shrinking_steps_left = shrinking_steps_max;
     const auto shrunk = [&] {
-      Shrinker shrinker(execution_, seed_, search_.options.weakening, kind);
+      Shrinker shrinker(execution_, {seed_, execution_.departures(), search_.options.weakening}, kind);
       shrinker.shrink(shrinking_steps_left);
       return shrinker;
     };
@@ -113,8 +118,17 @@ class PctSearch {
   PctChooser chooser_;
 };
 
+// The execution has just run the schedule that failed.
+std::optional<Failure> explained(Execution& execution, const Failure& failure) {
+  Shrinker shrinker(execution, failure.schedule, failure.violation.kind);
+  uint64_t steps_left = shrinking_steps_max;
+  shrinker.shrink(steps_left);
+  std::optional<Failure> told = replay(execution, shrinker.schedule()).failure;
+  return told ? told : failure;
+}
+
 Findings explore_exhaustively(Execution& execution, const Search& search) {
-  const uint64_t seed = static_cast<uint32_t>(Random(search.seed).next());
+  const uint64_t seed = short_seed(search.seed);
   ExhaustiveChooser chooser(*search.preemptions_max);
   Findings findings;
   while (!findings.complete && findings.schedules < search.schedules_max) {
@@ -122,10 +136,8 @@ Findings explore_exhaustively(Execution& execution, const Search& search) {
     ++findings.schedules;
     findings.steps += execution.step_count();
     if (violation) {
-      Shrinker shrinker(execution, seed, search.options.weakening, violation->kind);
-      uint64_t steps_left = shrinking_steps_max;
-      shrinker.shrink(steps_left);
-      findings.failure = replay(execution, shrinker.schedule()).failure;
+      const Schedule schedule = {seed, execution.departures(), search.options.weakening};
+      findings.failure = explained(execution, {schedule, *violation});
       break;
     }
     findings.complete = !chooser.advance();
@@ -151,36 +163,66 @@ std::vector<Order> orders_between(const Barrier& barrier) {
   return {cpu::acquire, cpu::release, cpu::acq_rel};
 }
 
+// A search of the kind asked for, unless a brief proof settles the matter first.
+Findings prove_or_explore(Execution& execution, const Search& search, uint64_t proof_schedules) {
+  if (proof_schedules > 0) {
+    Findings findings = explore(execution, brief_proof(search, proof_schedules));
+    if (findings.complete || findings.failure) return findings;
+  }
+  return explore(execution, search);
+}
+
 }  // namespace
 
+uint64_t short_seed(uint64_t seed) { return static_cast<uint32_t>(Random(seed).next()); }
+
+Search brief_proof(Search search, uint64_t schedules_max) {
+  constexpr uint64_t steps_per_schedule = 100;  // Long schedules get fewer tries.
+  search.is_complete = true;
+  search.schedules_max = schedules_max;
+  search.steps_max = schedules_max * steps_per_schedule;
+  search.core_count = 0;
+  return search;
+}
+
 Findings explore(Execution& execution, const Search& search) {
+  if (search.is_complete) {
+    Findings findings = search_completely(execution, search);
+    if (findings.failure && search.explains) {
+      findings.failure = explained(execution, *findings.failure);
+    }
+    return findings;
+  }
   return search.preemptions_max ? explore_exhaustively(execution, search)
                                 : PctSearch(execution, search).run();
 }
 
 Findings replay(Execution& execution, const Schedule& schedule) {
   ReplayChooser chooser(schedule.departures);
-  std::optional<Violation> violation =
-      execution.run(schedule.seed, chooser, {.weakening = schedule.weakening, .tells_story = true});
+  Execution::Options options = options_for(schedule);
+  options.tells_story = true;
+  std::optional<Violation> violation = execution.run(schedule.seed, chooser, options);
   Findings findings = {.schedules = 1, .steps = execution.step_count()};
   if (violation) findings.failure = {schedule, std::move(*violation)};
   return findings;
 }
 
 std::vector<BarrierVerdict> weaken_each(Execution& execution, Model model, Search search,
-                                        const Execution::Barriers& barriers) {
+                                        uint64_t proof_schedules, const Execution::Barriers& barriers) {
   std::vector<BarrierVerdict> verdicts;
   for (const auto& [id, barrier] : barriers) {
     BarrierVerdict& verdict = verdicts.emplace_back(barrier, has_effect(barrier, model));
     if (!verdict.has_effect) continue;
     search.options = {.weakening = {barrier.site.line(), id, cpu::relaxed}};
     search.explains = true;
-    verdict.without = explore(execution, search);
+    verdict.without = prove_or_explore(execution, search, proof_schedules);
     if (!verdict.without.failure || model != Model::weak) continue;
     search.explains = false;
     for (const Order order : orders_between(barrier)) {
       search.options.weakening.order = order;
-      if (explore(execution, search).failure) continue;
+      const Findings findings = prove_or_explore(execution, search, proof_schedules);
+      if (findings.failure) continue;
+      verdict.enough_is_proved = findings.is_proof();
       verdict.enough = order;
       break;
     }

@@ -16,6 +16,13 @@ using sim::Word;
 
 using Model = MemoryModel;
 
+// How a schedule takes its turns.
+enum class Stepping : uint8_t {
+  free,      // A thread runs until it is preempted or must wait.
+  stepwise,  // Through the Stepper, for a complete search.
+  loose,     // Likewise, in a looser model in which full fences commute: see memory.hpp.
+};
+
 enum class Operation : uint8_t {
   load,
   store,
@@ -38,6 +45,13 @@ enum class Operation : uint8_t {
   spin,
   nap,
 };
+
+constexpr Operation operation_of(cpu::Update kind) {
+  return static_cast<Operation>(static_cast<int>(Operation::exchange) + static_cast<int>(kind));
+}
+constexpr Operation operation_of(cpu::Access kind) {
+  return static_cast<Operation>(static_cast<int>(Operation::read) + static_cast<int>(kind));
+}
 
 std::string_view name_of(Operation operation);
 std::string_view name_of(Order order);

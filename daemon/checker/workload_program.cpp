@@ -13,7 +13,10 @@ WorkloadProgram::WorkloadProgram(const Settings& settings, const PageInput& inpu
 }
 
 void WorkloadProgram::reset(uint64_t seed) {
-  for (const Saved& saved : saved_) std::ranges::copy(saved.contents, saved.memory.begin());
+  for (const Saved& saved : saved_) {
+    // Not ranges::copy, which GCC 12 turns into a loop over bytes.
+    std::memcpy(saved.memory.data(), saved.contents.data(), saved.contents.size());
+  }
   // Time means nothing here, so the window has no length.
   window_.emplace(world_.run(), [this](Window::Edge /*edge*/) { return world_.run().sample(0); });
   seed_ = seed;
@@ -24,10 +27,11 @@ void WorkloadProgram::reset(uint64_t seed) {
 bool WorkloadProgram::run(ThreadId thread) {
   const Process& process = world_.processes()[thread];
   if (!world_.run().execute(process, *this, seed_)) return false;
-  const bool is_own = process.role.kind != RoleKind::background;
-  if (is_own && ++finished_count_ == world_.run().processes().size()) {
-    world_.segment().stop_background();
-  }
+  if (process.role.kind == RoleKind::background) return true;
+  const bool is_last = ++finished_count_ == world_.run().processes().size();
+  if (world_.run().background().empty()) return true;
+  Execution::note_hidden_change();
+  if (is_last) world_.segment().stop_background();
   return true;
 }
 
@@ -70,6 +74,10 @@ uint64_t WorkloadProgram::progress() const {
   return done;
 }
 
+uint64_t WorkloadProgram::operations_done(ThreadId thread) const {
+  return world_.run().stats(world_.processes()[thread]).ops.get();
+}
+
 // Client::sleep_until() waits on the phase.
 bool WorkloadProgram::is_timer(const void* word) const {
   return word == run_phase_ || word == background_phase_;
@@ -92,7 +100,7 @@ Trial WorkloadProgram::summarise() {
   return window_->summarise({});
 }
 
-Figures WorkloadProgram::totals() const {
+Figures WorkloadProgram::named_totals() const {
   Figures figures;
   for (size_t id = 0; id < counter_totals_.size(); ++id) {
     figures[world_.run().catalog().counters()[id].name] = static_cast<double>(counter_totals_[id]);

@@ -14,7 +14,7 @@ class WorkloadProgram final : public Program, Host {
   // The figures of the last schedule.
   Trial summarise();
   // The workload's counters, summed over all schedules that ran to their end.
-  Figures totals() const;
+  Figures named_totals() const;
 
   size_t thread_count() const override { return world_.processes().size(); }
   void reset(uint64_t seed) override;
@@ -22,6 +22,8 @@ class WorkloadProgram final : public Program, Host {
   std::optional<Violation> violation() const override;
   std::optional<Violation> check_at_rest() override;
   uint64_t progress() const override;
+  uint64_t operations_done(ThreadId thread) const override;
+  std::span<uint64_t> totals() override { return counter_totals_; }
   bool is_timer(const void* word) const override;
   bool holds_a_lock(ThreadId thread) const override;
   std::string thread_name(ThreadId thread) const override;

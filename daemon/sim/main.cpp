@@ -7,11 +7,14 @@
 namespace shmlab::sim {
 namespace {
 
-Trial answer(const Json& request, const std::vector<Descriptor>& descriptors) {
+Trial answer(const Json& request, Channel& channel) {
+  const std::vector<Descriptor> descriptors = channel.take_descriptors();
   const auto settings = read_json<Settings>(request.at("point"));
   const Mapping block = Mapping::read_only(descriptors.empty() ? -1 : descriptors.front().get());
   const PageInput input = PageInput::view(block.bytes());
-  if (settings.engine() == Engine::checker) return check(settings, input);
+  if (settings.engine() == Engine::checker) {
+    return check(settings, input, [&](uint64_t count) { channel.send({{"schedules", count}}); });
+  }
   return predict(settings, input, request.value("trial", 0U));
 }
 
@@ -19,7 +22,7 @@ int serve() {
   Channel channel{Descriptor(private_socket_fd)};
   for (Json request; channel.receive(request);) {
     try {
-      channel.send({{"trial", answer(request, channel.take_descriptors())}});
+      channel.send({{"trial", answer(request, channel)}});
     } catch (const std::exception& error) {
       channel.send(error_message(error));
     }

@@ -5,8 +5,8 @@
 namespace shmlab {
 
 Client::Client(const Setup& setup)
-    : random(setup.seed),
-      delay_random(setup.seed, 1),
+    : random(setup.seed, Draws::Purpose::work),
+      delay_random(setup.seed, Draws::Purpose::delays),
       spinlock_strategy(setup.procs.strategies.spinlock),
       lwlock_strategy(setup.procs.strategies.lwlock),
       latch_strategy(setup.procs.strategies.latch),

@@ -2,9 +2,9 @@
 // global, because the simulator runs all clients in one address space.
 #pragma once
 
+#include "shm/core/draws.hpp"
 #include "shm/core/ensure.hpp"
 #include "shm/core/proc.hpp"
-#include "shm/core/random.hpp"
 #include "shm/core/timeline.hpp"
 
 namespace shmlab {
@@ -111,8 +111,8 @@ class Client {
     log({.kind = TimelineEvent::Kind::woke, .other = sleeper});
   }
 
-  Random random;
-  Random delay_random;  // For back-off, so that contention does not change the work that is drawn.
+  Draws random;
+  Draws delay_random;  // For back-off, so that contention does not change the work that is drawn.
   const uint8_t spinlock_strategy;
   const uint8_t lwlock_strategy;
   const uint8_t latch_strategy;

@@ -12,15 +12,10 @@ class Semaphore {
   }
 
   void take() {
-    uint32_t word = word_.load(cpu::relaxed);  // Relaxed: only a first guess for the CAS.
-    while (true) {
-      if (word >= one_post) {
-        if (word_.compare_exchange(word, (word - one_post) & ~sleeping)) return;
-      } else if (word_.compare_exchange(word, sleeping)) {
-        word_.wait(sleeping);
-        word = word_.load(cpu::relaxed);  // Relaxed: as above.
-      }
-    }
+    const auto take_or_sleep = [](uint32_t word) {
+      return word >= one_post ? (word - one_post) & ~sleeping : sleeping;
+    };
+    while (word_.change(take_or_sleep) < one_post) word_.wait(sleeping);
   }
 
   bool at_rest() const { return word_.peek() == 0; }

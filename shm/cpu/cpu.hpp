@@ -82,6 +82,17 @@ class Atomic {
     return swapped;
   }
 
+  // Replaces the value with `next(value)` in a seq_cst CAS loop, and returns the value replaced.
+  // `next` must have no effects, and `retried` may only count. Prefer it to a loop of your own: a
+  // complete search takes this one as a single step.
+  template <typename Next, typename Retried = void (*)()>
+  [[gnu::always_inline]] T change(
+      Next next, Retried retried = [] {}, Site site = Site::current()) {
+    auto seen = static_cast<T>(backend::guess(&bits_, site));
+    while (!compare_exchange(seen, next(seen), seq_cst, site)) retried();
+    return seen;
+  }
+
   // Polls with relaxed loads and a pause between them, until `done(value)` or `max_spins` pauses.
   // It orders nothing. Prefer it to a loop of your own: the model can park this one.
   template <typename Done>
@@ -170,6 +181,13 @@ inline void heavy_fence(Site site = Site::current()) { backend::heavy_fence(site
 // Starts fetching a line that the caller will soon use. Only a hint.
 inline void prefetch(const void* shared) { backend::prefetch(shared); }
 inline void prefetch_for_write(const void* shared) { backend::prefetch_for_write(shared); }
+
+// Promises that the caller's last access was a failed attempt, which changed nothing, and that it
+// will only wait and then make the same attempt again. A complete search skips such attempts.
+inline void start_over(Site site = Site::current()) { backend::start_over(site); }
+
+// Gives `outcome`, which was drawn from `count` possible ones. A complete search gives each in turn.
+inline uint64_t drawn(uint64_t outcome, uint64_t count) { return backend::drawn(outcome, count); }
 
 inline void pause(Site site = Site::current()) { backend::pause(site); }
 inline void yield(Site site = Site::current()) { backend::yield(site); }

@@ -109,6 +109,13 @@ void sleep_for(Nanoseconds time, Site site);
 void compute(Nanoseconds time);
 uint32_t current_node();
 
+template <typename Bits>
+[[gnu::always_inline]] inline Bits guess(const Bits* word, Site site) {
+  return load(word, relaxed, site);  // Relaxed: a CAS confirms it.
+}
+inline void start_over(Site /*site*/) {}
+inline uint64_t drawn(uint64_t outcome, uint64_t /*count*/) { return outcome; }
+
 }  // namespace shmlab::cpu::native
 
 namespace shmlab::cpu {

@@ -24,6 +24,11 @@ Bits load(const Bits* word, Order order, Site site) {
 }
 
 template <typename Bits>
+Bits guess(const Bits* word, Site site) {
+  return static_cast<Bits>(current_cpu->guess(word_at(word), site));
+}
+
+template <typename Bits>
 void store(Bits* word, Bits value, Order order, Site site) {
   current_cpu->store(word_at(word), value, order, site);
 }
@@ -63,6 +68,10 @@ inline void prefetch_for_write(const void* shared) { current_cpu->prefetch_for_w
 inline void fence(Order order, Site site) { current_cpu->fence(order, site); }
 inline void light_fence(Site site) { current_cpu->light_fence(site); }
 inline void heavy_fence(Site site) { current_cpu->heavy_fence(site); }
+inline void start_over(Site site) { current_cpu->start_over(site); }
+inline uint64_t drawn(uint64_t outcome, uint64_t count) {
+  return current_cpu->drawn(outcome, count);
+}
 inline void pause(Site site) { current_cpu->pause(site); }
 inline void yield(Site site) { current_cpu->yield(site); }
 inline void sleep_for(Nanoseconds time, Site site) { current_cpu->sleep_for(time, site); }

@@ -47,6 +47,8 @@ class VirtualCpu {
   virtual ~VirtualCpu() = default;
 
   virtual uint64_t load(Word word, Order /*order*/, Site /*site*/) { return word.read(); }
+  // The load that opens Atomic::change(). A CAS on the word comes next.
+  virtual uint64_t guess(Word word, Site site) { return load(word, cpu::relaxed, site); }
   virtual void store(Word word, uint64_t value, Order /*order*/, Site /*site*/) {
     word.write(value);
   }
@@ -85,6 +87,8 @@ class VirtualCpu {
     return cpu::WaitResult::woken;
   }
   virtual uint32_t wake(Word /*word*/, uint32_t /*count*/, Site /*site*/) { return 0; }
+  virtual void start_over(Site /*site*/) {}
+  virtual uint64_t drawn(uint64_t outcome, uint64_t /*count*/) { return outcome; }
   virtual void pause(Site /*site*/) {}
   virtual void yield(Site /*site*/) {}
   virtual void sleep_for(Nanoseconds /*time*/, Site /*site*/) {}

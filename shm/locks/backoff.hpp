@@ -76,6 +76,7 @@ template <typename T>
     if ((before & bit) == 0) [[likely]] {
       return before;
     }
+    cpu::start_over(site);
     await_clear_bit(client, lock_in_mode, state, bit, site);
   }
 }

@@ -17,7 +17,7 @@ using cpu::seq_cst;
 
 constexpr Order no_fence = relaxed;
 
-// The models that show the outcome. Both searches must agree on each.
+// The models that show the outcome. All searches must agree on each.
 std::string models_of(SmallProgram program) {
   std::string models;
   for (const auto& [model, name] :
@@ -26,6 +26,7 @@ std::string models_of(SmallProgram program) {
     const Findings all = program.exhaust(model);
     CHECK(all.complete != all.failure.has_value());
     CHECK(program.sample(model).failure.has_value() == all.failure.has_value());
+    CHECK(program.prove(model).is_proof() == all.complete);
     if (all.failure) models += (models.empty() ? "" : " ") + std::string(name);
   }
   return models;

@@ -33,6 +33,10 @@ class SmallProgram : public Program {
     Execution execution(*this, model);
     return explore(execution, {.schedules_max = UINT64_MAX, .preemptions_max = preemptions});
   }
+  Findings prove(Model model, uint64_t schedules = UINT64_MAX) {
+    Execution execution(*this, model);
+    return explore(execution, {.schedules_max = schedules, .is_complete = true});
+  }
 
   size_t thread_count() const override { return threads_.size(); }
   void reset(uint64_t /*seed*/) override { shared_ = {}; }

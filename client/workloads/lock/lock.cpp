@@ -61,7 +61,7 @@ class LockWorkload : public TestLockWorkload<TestLwLocks> {
       const bool writing = !client.random.draw(shared_);
       const Mode mode = writing ? Mode::exclusive : Mode::shared;
       const bool may_give_up = client.random.draw(conditional());
-      const bool waits_first = writing && client.random.below(2) == 0;
+      const bool waits_first = may_give_up && writing && client.random.below(2) == 0;
       const Nanoseconds waited_before = client.stats_of(lock.id).wait_ns.get();
       if (!may_give_up) {
         lock.acquire(client, mode);

@@ -67,13 +67,11 @@ struct AtomicProtocol {
 
   [[gnu::always_inline]] bool attempt(Client& client, LockId id, Mode mode) {
     const uint32_t conflicts = mode == Mode::shared ? exclusive : holders;
-    uint32_t seen = state.load(cpu::relaxed);  // Relaxed: the CAS confirms it.
-    while (true) {
-      // Even a refusal swaps, so that it is ordered against the holder's release.
-      const bool grantable = (seen & conflicts) == 0;
-      if (state.compare_exchange(seen, grantable ? seen + grant_of(mode) : seen)) return grantable;
-      client.stats_of(id).spins.add(1);
-    }
+    // Even a refusal swaps, so that it is ordered against the holder's release.
+    const auto granted = [=](uint32_t seen) {
+      return (seen & conflicts) == 0 ? seen + grant_of(mode) : seen;
+    };
+    return (state.change(granted, [&] { client.stats_of(id).spins.add(1); }) & conflicts) == 0;
   }
 
   void lock_list(Client& client, LockId id) {
@@ -93,8 +91,7 @@ struct AtomicProtocol {
 
  protected:
   void change_flags(uint32_t clear, uint32_t set) {
-    uint32_t seen = state.load(cpu::relaxed);  // Relaxed: the CAS confirms it.
-    while (!state.compare_exchange(seen, (seen & ~clear) | set)) continue;
+    state.change([=](uint32_t seen) { return (seen & ~clear) | set; });
   }
 
  private:
