@@ -73,10 +73,9 @@ std::string coverage_of(const Point& point) {
         "\"No schedule fails\" covers {} under {}, with any number of preemptions and {}. It "
         "leaves out: {}.",
         size_in_words(*proof), point.text(setting::memory),
-        proof->every_draw
-            ? "every draw of the work"
-            : "every draw that has few outcomes; the others are those of --seed " +
-                  point.text(setting::seed),
+        proof->every_draw ? "every draw of the work"
+                          : "every draw that has few outcomes; the others are those of --seed " +
+                                point.text(setting::seed),
         join(proof->omits, "; "));
   }
   if (point.check->search != Search::complete) return "";

@@ -115,12 +115,12 @@ class Check {
                    .proved = findings.is_proof(),
                    .totals = program_.named_totals()};
     if (!findings.proof) return trial;
-    CheckReport::Proof& proof = trial.check->proof.emplace(
-        CheckReport::Proof{.outcome = *findings.proof,
-                           .clients = subject_[setting::clients],
-                           .schedules = findings.schedules,
-                           .every_draw = !findings.drew_from_seed,
-                           .omits = omissions_of_proof(model_)});
+    CheckReport::Proof& proof =
+        trial.check->proof.emplace(CheckReport::Proof{.outcome = *findings.proof,
+                                                      .clients = subject_[setting::clients],
+                                                      .schedules = findings.schedules,
+                                                      .every_draw = !findings.drew_from_seed,
+                                                      .omits = omissions_of_proof(model_)});
     if (subject_.has(setting::ops)) proof.ops = subject_[setting::ops];
     return trial;
   }

@@ -14,12 +14,19 @@ T one_of(Random& random, const std::array<T, count>& values) {
 
 }  // namespace
 
+ThreadId any_of(ThreadSet threads, Random& random) {
+  for (int skips = random.below(std::popcount(threads)); skips > 0; --skips) threads &= threads - 1;
+  return first_of(threads);
+}
+
 // No one mixture suits every bug, so each schedule draws its own.
 void PctChooser::begin(uint64_t seed, size_t thread_count) {
   static constexpr std::array<uint64_t, 8> drop_counts = {1, 1, 2, 2, 3, 4, 8, 24};
   static constexpr std::array<double, 4> stale_percents = {3, 15, 50, 85};
   static constexpr std::array<double, 4> give_up_percents = {0, 10, 50, 90};
   static constexpr std::array<double, 4> rare_percents = {0, 0, 0, 10};
+  static constexpr std::array<double, 3> switch_percents = {10, 30, 70};
+  static constexpr std::array<uint64_t, 3> stall_sixteenths = {2, 6, 16};
 
   random_ = Random(seed, 1);
   for (size_t thread = 0; thread < thread_count; ++thread) {
@@ -31,23 +38,55 @@ void PctChooser::begin(uint64_t seed, size_t thread_count) {
                         Chance::percent(one_of(random_, give_up_percents)),
                         Chance::percent(one_of(random_, rare_percents)),
                         Chance::percent(one_of(random_, rare_percents))};
+  jostles_ = random_.below(3) == 0;
+  switch_chance_ = Chance::percent(one_of(random_, switch_percents));
+  stalls_per_line_ = one_of(random_, stall_sixteenths);
+  stalled_until_ = {};
   by_line_ = random_.below(2) == 0;
   drop_weight_ = one_of(random_, drop_counts) * ++schedules_;
 }
 
-// The chances are such that a schedule of average length has its number of drops.
-inline bool PctChooser::drops_at(Site site) {
+// Gives the number of turns at this line so far.
+inline uint64_t PctChooser::count_turn(Site site) {
   // The column stands in for the file, whose name's address differs from run to run.
   const auto salt = static_cast<uint32_t>(site.column() * 131);
   uint64_t& line_turns = turns_by_line_[(site.line() * 7 + salt) % turns_by_line_.size()];
   lines_seen_ += line_turns++ == 0 ? 1 : 0;
   ++turns_;
+  return line_turns;
+}
+
+// The chances are such that a schedule of average length has its number of drops.
+inline bool PctChooser::drops_at(Site site) {
+  const uint64_t line_turns = count_turn(site);
   const uint64_t odds = by_line_ ? line_turns * lines_seen_ : turns_;
   // At least 2 to 1, or a rare line could never be passed without a drop.
   return random_.below(std::max(odds, 2 * drop_weight_)) < drop_weight_;
 }
 
+ThreadId PctChooser::jostle(const Turn& turn) {
+  constexpr uint32_t stall_doublings_max = 7;
+  if (turn.could_go_on()) {
+    const uint64_t weight = stalls_per_line_ * schedules_;
+    if (random_.below(std::max(16 * count_turn(turn.site), 2 * weight)) < weight) {
+      stalled_until_[turn.usual] =
+          turns_ + random_.below(uint64_t{8} << random_.below(stall_doublings_max));
+    } else if (!random_.draw(switch_chance_)) {
+      return turn.usual;
+    }
+  }
+  ThreadSet free = 0;
+  ThreadId soonest = turn.usual;
+  for (ThreadSet rest = turn.candidates; rest != 0; rest &= rest - 1) {
+    const ThreadId thread = first_of(rest);
+    if (stalled_until_[thread] <= turns_) free |= only(thread);
+    if (stalled_until_[thread] < stalled_until_[soonest]) soonest = thread;
+  }
+  return free == 0 ? soonest : any_of(free, random_);
+}
+
 ThreadId PctChooser::pick(const Turn& turn) {
+  if (jostles_) return jostle(turn);
   if (turn.must_yield) {
     priorities_[turn.point.thread] = --lowest_;
   } else if (turn.could_go_on() && drops_at(turn.site)) {

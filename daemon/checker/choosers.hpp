@@ -6,9 +6,14 @@
 
 namespace shmlab::checker {
 
+ThreadId any_of(ThreadSet threads, Random& random);
+
 // Probabilistic concurrency testing (Burckhardt, Kothari, Musuvathi and Nagarakatte, 2010): the
 // thread of highest priority runs, and at a few random steps its priority drops. Half of the
 // schedules draw those steps evenly over source lines instead, so that rare paths get their share.
+//
+// Priorities let one thread run far, so few are ever under way at once. A third of the schedules
+// therefore jostle instead: threads take short turns at random, and stall, mostly at rare lines.
 class PctChooser final : public Chooser {
  public:
   void begin(uint64_t seed, size_t thread_count);
@@ -16,7 +21,9 @@ class PctChooser final : public Chooser {
   uint32_t answer(const Point& point, Question question, uint32_t count) override;
 
  private:
+  uint64_t count_turn(Site site);
   bool drops_at(Site site);
+  ThreadId jostle(const Turn& turn);
 
   Random random_{0};
   std::array<int64_t, threads_max + 1> priorities_ = {};
@@ -25,6 +32,11 @@ class PctChooser final : public Chooser {
   ThreadSet last_candidates_ = 0;
   bool by_line_ = false;
   uint64_t drop_weight_ = 0;
+
+  bool jostles_ = false;
+  Chance switch_chance_;
+  uint64_t stalls_per_line_ = 0;                          // In sixteenths.
+  std::array<uint64_t, threads_max> stalled_until_ = {};  // A count of turns.
 
   // Over all schedules so far.
   uint64_t schedules_ = 0;

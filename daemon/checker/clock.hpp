@@ -37,6 +37,12 @@ struct Clock {
   using Lanes [[gnu::vector_size(16)]] = Epoch;
   std::array<Lanes, 4> lanes;
 
+  // As marks, it is reached by no clock.
+  static constexpr Clock unseen() {
+    constexpr Lanes none = {never, never, never, never};
+    return {{none, none, none, none}};
+  }
+
   Epoch& operator[](size_t slot) { return reinterpret_cast<Epoch*>(lanes.data())[slot]; }
   Epoch operator[](size_t slot) const { return reinterpret_cast<const Epoch*>(lanes.data())[slot]; }
 

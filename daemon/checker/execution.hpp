@@ -32,7 +32,7 @@ class Execution final : public sim::VirtualCpu {
   std::optional<Violation> run(uint64_t seed, Chooser& chooser, const Options& options);
 
   Program& program() const { return program_; }
-  const Stepper& stepper() const { return *stepper_; }
+  Stepper& stepper() const { return *stepper_; }
   size_t thread_count() const { return program_.thread_count(); }
   // Of the last schedule.
   const std::vector<Departure>& departures() const { return decisions_.departures(); }

@@ -3,8 +3,7 @@
 namespace shmlab::checker {
 namespace {
 
-constexpr Clock::Lanes unseen_lanes = {Clock::never, Clock::never, Clock::never, Clock::never};
-constexpr Clock unseen = {{unseen_lanes, unseen_lanes, unseen_lanes, unseen_lanes}};
+constexpr Clock unseen = Clock::unseen();
 
 constexpr bool acquires(Order order) { return order != cpu::relaxed && order != cpu::release; }
 constexpr bool releases(Order order) { return order >= cpu::release; }
@@ -139,7 +138,8 @@ Index Memory::choose_visible(Actor actor, const Location& location, Order order,
   }
   if (stepping_ != Stepping::free) {
     last_load_.may_have_lost_sight = count == visible.size();
-    for (uint32_t at = 0; at < count; ++at) last_load_.visible_steps[at] = stores_[visible[at]].step;
+    for (uint32_t at = 0; at < count; ++at)
+      last_load_.visible_steps[at] = stores_[visible[at]].step;
   }
   if (insists && count > 1 && stores_[visible[count - 1]].seen_at[thread] != Clock::never) --count;
   return visible[count == 1 ? 0 : decisions_.answer(actor.point, Question::staleness, count)];
@@ -260,6 +260,49 @@ void Memory::synchronise(ThreadSet threads) {
   for (ThreadSet rest = threads; rest != 0; rest &= rest - 1) {
     threads_[first_of(rest)].clock = all;
     ++threads_[first_of(rest)].clock[first_of(rest)];
+  }
+}
+
+void Memory::describe(ThreadSet unfinished, State& state) const {
+  for (ThreadSet rest = unfinished; rest != 0; rest &= rest - 1) {
+    state.add_thread(clock(first_of(rest)));
+  }
+  for (ThreadSet rest = unfinished; rest != 0; rest &= rest - 1) {
+    Thread own = threads_[first_of(rest)];
+    own.for_acquire_fence.join(own.clock);
+    state.add_clock(own.for_acquire_fence);
+    state.add_clock(own.at_release_fence);
+  }
+  for (const Clock& at_fences : {at_full_fences_, at_light_fences_, at_heavy_fences_}) {
+    state.add_clock(at_fences);
+  }
+  std::vector<Buffered> buffers = buffers_;
+  std::ranges::stable_sort(buffers, {}, &Buffered::thread);
+  for (const Buffered& entry : buffers) {
+    const auto address = reinterpret_cast<uintptr_t>(locations_[entry.location].word.address);
+    state.add({entry.thread, address, stores_[entry.store].value});
+    state.add_clock(stores_[entry.store].released);
+  }
+
+  std::vector<Location> locations = locations_;
+  std::ranges::sort(locations, {}, [](const Location& location) { return location.word.address; });
+  std::vector<const Store*> not_known_to_all;
+  for (const Location& location : locations) {
+    state.add({reinterpret_cast<uintptr_t>(location.word.address), location.shown});
+    Index at = location.newest;
+    for (uint32_t depth = 0; depth < visible_stores_max; ++depth, at = stores_[at].older) {
+      const Store& store = stores_[at];
+      const bool is_last =
+          model_ != Model::weak || store.older == no_index || state.is_known_to_all(store.seen_at);
+      state.add({store.value, is_last ? 2U : store.is_update});
+      state.add_clock(store.released);
+      if (is_last) break;
+      not_known_to_all.push_back(&store);
+    }
+  }
+  for (const Store* store : not_known_to_all) {
+    state.add(
+        {state.who_knows(store->seen_at), store->seen_at[Clock::total_order] != Clock::never});
   }
 }
 

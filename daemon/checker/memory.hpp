@@ -18,6 +18,7 @@
 
 #include "daemon/checker/address_map.hpp"
 #include "daemon/checker/decisions.hpp"
+#include "daemon/checker/state.hpp"
 
 namespace shmlab::checker {
 
@@ -36,7 +37,7 @@ class Memory {
   static constexpr uint32_t visible_stores_max = 8;
   // Of a load under weak.
   struct LoadDetails {
-    uint32_t step;  // Of the store that it read.
+    uint32_t step;             // Of the store that it read.
     bool may_have_lost_sight;  // Of older stores, because newer ones have filled its view.
     std::array<uint32_t, visible_stores_max> visible_steps;  // By answer, while it asks.
   };
@@ -47,7 +48,8 @@ class Memory {
 
   Memory(Model model, Decisions& decisions) : model_(model), decisions_(decisions) {}
 
-  // Unless stepping is free, a store leaves its buffer only when its own thread or flush_oldest() says.
+  // Unless stepping is free, a store leaves its buffer only when its own thread or flush_oldest()
+  // says.
   void reset(size_t thread_count, Stepping stepping);
   const Clock& clock(ThreadId thread) const { return threads_[thread].clock; }
 
@@ -75,6 +77,7 @@ class Memory {
   bool has_no_buffers() const { return model_ != Model::tso; }
   ThreadSet buffering() const;
   Flushed flush_oldest(Point& point, ThreadId thread);
+  void describe(ThreadSet unfinished, State& state) const;  // Not for the loose model.
   // Orders all that these threads have done before all that they will do.
   void synchronise(ThreadSet threads);
 

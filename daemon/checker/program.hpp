@@ -6,7 +6,7 @@
 #include <string>
 
 #include "config/wire/trial.hpp"
-#include "daemon/checker/clock.hpp"
+#include "daemon/checker/state.hpp"
 
 namespace shmlab::checker {
 
@@ -29,6 +29,8 @@ class Program {
   virtual uint64_t operations_done(ThreadId /*thread*/) const { return 0; }
   // Counts that it sums over schedules. A search that forks adds up those of its copies.
   virtual std::span<uint64_t> totals() { return {}; }
+  // Adds all of shared memory but statistics. Without that, schedules are never joined.
+  virtual bool describe(State& /*state*/) const { return false; }
   // Whether a timed wait on this word is meant to last its time.
   virtual bool is_timer(const void* /*word*/) const { return false; }
   virtual bool holds_a_lock(ThreadId /*thread*/) const { return false; }

@@ -17,12 +17,12 @@ constexpr uint32_t part_count = 256;  // The same on any host, so that the resul
 // the loose model, which has far fewer.
 class Walk {
  public:
-  Walk(Execution& execution, const Search& search, bool cautious, uint32_t parts)
+  Walk(Execution& execution, const Search& search, const Reduction::Plan& plan)
       : execution_(execution),
         schedule_{short_seed(search.seed), {}, search.options.weakening, Stepping::stepwise},
         options_(search.options),
-        reduction_(execution.stepper(), cautious, parts) {
-    options_.stepping = cautious ? Stepping::stepwise : Stepping::loose;
+        reduction_(execution.stepper(), plan) {
+    options_.stepping = plan.cautious ? Stepping::stepwise : Stepping::loose;
   }
 
   // Parts must be asked for in rising order. Gives false if there are not that many.
@@ -72,8 +72,9 @@ class Walk {
   std::optional<Failure> confirm_failure() {
     if (options_.stepping == Stepping::loose) {
       ReplayChooser chooser(execution_.departures());
-      violation_ = execution_.run(schedule_.seed, chooser,
-                                  {.weakening = schedule_.weakening, .stepping = schedule_.stepping});
+      violation_ =
+          execution_.run(schedule_.seed, chooser,
+                         {.weakening = schedule_.weakening, .stepping = schedule_.stepping});
     }
     has_false_alarm_ = !violation_;
     if (!violation_) return std::nullopt;
@@ -100,11 +101,12 @@ class Walk {
 };
 
 // A walk in parts, which the members of a team claim in order. The first part that ends badly
-// decides, as it would for one process.
+// decides, as it would for one process. With finished states to share, each member's part is the
+// whole walk in an order of its own.
 class SplitWalk {
  public:
-  SplitWalk(Execution& execution, const Search& search, bool cautious)
-      : execution_(execution), search_(search), cautious_(cautious) {}
+  SplitWalk(Execution& execution, const Search& search, const Reduction::Plan& plan)
+      : execution_(execution), search_(search), plan_(plan) {}
 
   Findings run() {
     run_team(
@@ -118,14 +120,16 @@ class SplitWalk {
     Findings findings = {.proof = Outcome::proved};
     if (needs_caution()) return findings;
     if (board_.first_bad_part != no_part) findings = walk_bad_part();
-    for (uint64_t part = 0; part < std::min<uint64_t>(board_.first_bad_part, board_.next_part);
-         ++part) {
+    const uint64_t end = is_joined() ? no_part : board_.first_bad_part.load();
+    for (uint64_t part = 0; part < std::min<uint64_t>(end, board_.next_part); ++part) {
       const Part& done = board_.parts.at(part);
       findings.schedules += done.schedules;
       findings.steps += done.steps;
       findings.drew_from_seed |= done.drew_from_seed;
     }
-    const bool is_over_budget = board_.ran_out || findings.schedules > search_.schedules_max;
+    const bool is_over_budget = is_joined()
+                                    ? !board_.is_done
+                                    : board_.ran_out || findings.schedules > search_.schedules_max;
     if (findings.proof == Outcome::proved && is_over_budget) {
       findings.proof = Outcome::out_of_budget;
     }
@@ -147,17 +151,22 @@ class SplitWalk {
     std::atomic<uint64_t> first_bad_part = no_part;
     std::atomic<uint64_t> schedules = 0;
     std::atomic<bool> ran_out = false;
+    std::atomic<bool> is_done = false;  // Of a joined walk.
     std::atomic<bool> needs_caution = false;
     std::array<std::atomic<uint64_t>, 1024> totals;
     std::array<Part, size_t{1} << 16> parts;  // Far more than a walk makes.
   };
 
+  bool is_joined() const { return plan_.finished != nullptr; }
+
   void work() {
     const std::span<uint64_t> totals = execution_.program().totals();
     std::ranges::fill(totals, 0);
-    Walk walk(execution_, search_, cautious_, part_count);
-    for (uint64_t part = board_.next_part++; is_wanted(part) && walk.skip_to(part);
-         part = board_.next_part++) {
+    uint64_t part = board_.next_part++;
+    plan_.shuffle = is_joined() ? part : 0;
+    Walk walk(execution_, search_, plan_);
+    if (is_joined()) walk_part(walk, part);
+    for (; !is_joined() && is_wanted(part) && walk.skip_to(part); part = board_.next_part++) {
       walk_part(walk, part);
     }
     if (walk.needs_caution()) board_.needs_caution = true;
@@ -165,6 +174,7 @@ class SplitWalk {
   }
 
   bool is_wanted(uint64_t part) const {
+    if (is_joined() && (board_.is_done || board_.first_bad_part != no_part)) return false;
     return part < board_.first_bad_part && !board_.ran_out && !board_.needs_caution;
   }
 
@@ -177,22 +187,24 @@ class SplitWalk {
     });
     board_.parts.at(part) = {findings.schedules, findings.steps, findings.drew_from_seed};
     if (walk.needs_caution()) board_.needs_caution = true;
+    if (findings.proof == Outcome::proved && is_joined()) board_.is_done = true;
     if (findings.proof == Outcome::proved || findings.proof == Outcome::out_of_budget) return;
     uint64_t first = board_.first_bad_part;
     while (part < first && !board_.first_bad_part.compare_exchange_weak(first, part)) continue;
   }
 
   Findings walk_bad_part() {
-    Walk walk(execution_, search_, cautious_, part_count);
-    walk.skip_to(board_.first_bad_part);
-    Findings findings = walk.walk_part([](const Findings& /*so_far*/) { return true; });
+    Walk walk(execution_, search_, plan_);
+    if (!is_joined()) walk.skip_to(board_.first_bad_part);
+    Findings findings = walk.walk_part(
+        [&](const Findings& so_far) { return so_far.schedules <= search_.schedules_max; });
     if (findings.proof == Outcome::proved) throw RunError("the checker could not repeat a failure");
     return findings;
   }
 
   Execution& execution_;
   const Search& search_;
-  bool cautious_;
+  Reduction::Plan plan_;
   Mapping memory_{sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1};
   Board& board_ = *new (memory_.bytes().data()) Board;
 };
@@ -204,17 +216,25 @@ std::optional<Findings> attempt(Execution& execution, const Search& search, bool
       search.core_count == 0 ? search.schedules_max
                              : std::min(search.schedules_max, search.schedules_before_splitting);
   std::ranges::fill(totals, 0);
-  Walk walk(execution, search, cautious, 1);
+  Walk walk(execution, search, {cautious});
   Findings findings = walk.walk_part([&](const Findings& so_far) {
     return so_far.schedules < alone_max && so_far.steps < search.steps_max;
   });
   if (walk.needs_caution() && !findings.failure) return std::nullopt;
-  if (findings.proof != Outcome::out_of_budget || alone_max == search.schedules_max) return findings;
+  if (findings.proof != Outcome::out_of_budget || alone_max == search.schedules_max)
+    return findings;
 
-  std::ranges::fill(totals, 0);
-  SplitWalk split(execution, search, cautious);
-  findings = split.run();
-  return split.needs_caution() ? std::nullopt : std::optional(findings);
+  const auto with_team = [&](const Reduction::Plan& plan) {
+    std::ranges::fill(totals, 0);
+    SplitWalk split(execution, search, plan);
+    findings = split.run();
+    return !split.needs_caution();
+  };
+  if (execution.stepper().can_join_schedules()) {
+    FinishedStates finished;
+    if (with_team({.cautious = true, .finished = &finished})) return findings;
+  }
+  return with_team({cautious, part_count}) ? std::optional(findings) : std::nullopt;
 }
 
 }  // namespace
@@ -234,12 +254,11 @@ std::vector<std::string> omissions_of_proof(Model model) {
     omissions = {"load buffering", "any but the last 8 stores to a word",
                  "a CAS that fails spuriously or on a stale value"};
   }
-  omissions.insert(
-      omissions.end(),
-      {"races that full fences alone order", "spin loops that count their rounds",
-       "futex waits that return for no reason, or time out twice",
-       "other readings of the clock, and moves between sockets",
-       "other orders of accesses that are outside the schedule", "starvation"});
+  omissions.insert(omissions.end(),
+                   {"races that full fences alone order", "spin loops that count their rounds",
+                    "futex waits that return for no reason, or time out twice",
+                    "other readings of the clock, and moves between sockets",
+                    "other orders of accesses that are outside the schedule", "starvation"});
   return omissions;
 }
 

@@ -115,6 +115,26 @@ bool RaceDetector::note_in_line(Line& line, Bytes bytes, const Access& access) {
   return true;
 }
 
+void RaceDetector::describe(State& state) const {
+  std::vector<std::array<uint64_t, 4>> open;
+  for (const Line& line : lines_) {
+    for (Index index = line.first_record; index != no_index; index = records_[index].next) {
+      const Record& record = records_[index];
+      Clock marks = Clock::unseen();
+      marks[record.thread] = record.moment.epoch;
+      if (record.bytes == 0 || state.is_known_to_all(marks)) continue;
+      open.push_back({line.address, record.bytes, record.writes, state.who_knows(marks)});
+    }
+  }
+  std::ranges::sort(open);
+  state.add_bytes(std::as_bytes(std::span(open)));
+}
+
+bool RaceDetector::has_mixed_use() const {
+  return std::ranges::any_of(
+      lines_, [](const Line& line) { return (line.plain_bytes & line.atomic_bytes) != 0; });
+}
+
 bool RaceDetector::report(const Line& line, Bytes common, Moment earlier) {
   race_ = {reinterpret_cast<const void*>(line.address + std::countr_zero(common)), earlier.step};
   return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "daemon/checker/address_map.hpp"
+#include "daemon/checker/state.hpp"
 #include "daemon/checker/step.hpp"
 
 namespace shmlab::checker {
@@ -27,6 +28,10 @@ class RaceDetector {
   // `index` numbers the words from 0 as they are first used.
   bool note_atomic(Index index, Word word, const Access& access);
   const Race& race() const { return race_; }
+
+  // After the memory's part. It leaves out atomic accesses, which matter only if `has_mixed_use`.
+  void describe(State& state) const;
+  bool has_mixed_use() const;
 
  private:
   using Bytes = uint64_t;  // A bit for each byte of a cache line.

@@ -1,5 +1,7 @@
 #include "daemon/checker/reduction.hpp"
 
+#include "daemon/checker/choosers.hpp"
+
 namespace shmlab::checker {
 namespace {
 
@@ -18,8 +20,8 @@ int16_t mark_of(size_t depth) { return static_cast<int16_t>(depth + 1); }
 
 }  // namespace
 
-Reduction::Reduction(const Stepper& stepper, bool cautious, uint32_t part_count)
-    : stepper_(stepper), cautious_(cautious), part_count_(part_count) {}
+Reduction::Reduction(Stepper& stepper, const Plan& plan)
+    : stepper_(stepper), plan_(plan), random_(plan.shuffle) {}
 
 // The walk.
 
@@ -31,6 +33,7 @@ void Reduction::begin(bool skims) {
 
 void Reduction::end() {
   if (is_recording_) finish_turn();
+  needs_caution_ |= plan_.finished != nullptr && !stepper_.state_keys_were_exact();
 }
 
 bool Reduction::next_part() {
@@ -48,6 +51,8 @@ bool Reduction::advance(size_t depth_min) {
     if (advance_choices(node)) return true;
     node.tried |= only(node.agent);
     const AgentSet left = node.to_try & ~node.tried & ~node.asleep;
+    if (left == 0 && plan_.finished != nullptr && !needs_caution_)
+      plan_.finished->insert(node.state);
     if (left == 0) continue;
     node.agent = first_of(left);
     tried_footprints_[known_count_][node.agent] = {};
@@ -69,7 +74,8 @@ ThreadId Reduction::pick(const Turn& turn) {
   if (depth_ <= known_count_ && depth_ < path_.size()) return path_[depth_++].agent;
   if (!is_recording_) return turn.usual;
   finish_turn();
-  is_recording_ = !stepper_.is_redundant() && push_node(turn);
+  is_recording_ =
+      !stepper_.is_redundant() && (plan_.finished != nullptr ? push_state(turn) : push_node(turn));
   return is_recording_ ? path_[depth_++].agent : turn.usual;
 }
 
@@ -81,7 +87,7 @@ bool Reduction::push_node(const Turn& turn) {
                .part_count = 1};
   if (!path_.empty()) inherit(node, path_.back());
   const AgentSet awake = node.ready & ~node.asleep;
-  const bool is_root = node.part_count < part_count_;
+  const bool is_root = node.part_count < plan_.part_count;
   if (awake == 0 || (skims_ && !is_root)) return false;
   node.agent = (awake & only(turn.usual)) != 0 ? turn.usual : first_of(awake);
   node.to_try = only(node.agent);
@@ -89,6 +95,18 @@ bool Reduction::push_node(const Turn& turn) {
   tried_footprints_[path_.size()][node.agent] = {};
   path_.push_back(node);
   if (is_root) root_count_ = path_.size();
+  return true;
+}
+
+bool Reduction::push_state(const Turn& turn) {
+  const StateKey state = stepper_.state_key(turn.candidates);
+  if (plan_.finished->contains(state)) return false;
+  const Agent agent = plan_.shuffle == 0 ? turn.usual : any_of(turn.candidates, random_);
+  if (tried_footprints_.size() == path_.size()) tried_footprints_.emplace_back();
+  path_.push_back({.state = state,
+                   .agent = agent,
+                   .to_try = turn.candidates,
+                   .first_choice = static_cast<uint32_t>(choices_.size())});
   return true;
 }
 
@@ -107,10 +125,11 @@ void Reduction::inherit(Node& child, const Node& parent) const {
   if (parent.footprint.touches_all) child.tried_at = {};
 
   child.part_count = parent.part_count;
-  if (child.part_count >= part_count_) return;
+  if (child.part_count >= plan_.part_count) return;
   child.part_count *= std::popcount(parent.to_try & ~parent.asleep);
   for (size_t index = parent.first_choice; index < choices_.size(); ++index) {
-    child.part_count = std::min(child.part_count * std::popcount(choices_[index].all), part_count_);
+    child.part_count =
+        std::min(child.part_count * std::popcount(choices_[index].all), plan_.part_count);
   }
 }
 
@@ -146,7 +165,7 @@ uint32_t Reduction::unseen_stores(uint32_t count) const {
 // Races.
 
 void Reduction::finish_turn() {
-  if (depth_ == 0) return;
+  if (depth_ == 0 || plan_.finished != nullptr) return;
   const size_t depth = depth_ - 1;
   Node& node = path_[depth];
   node.footprint = stepper_.footprint();
@@ -161,10 +180,10 @@ void Reduction::finish_turn() {
 
   // A turn that touches all may also take away the turns of store buffers.
   const bool is_root = depth < root_count_;
-  if (footprint.touches_all || (is_root && (cautious_ || !footprint.is_private()))) {
+  if (footprint.touches_all || (is_root && (plan_.cautious || !footprint.is_private()))) {
     node.to_try = node.ready;
   }
-  needs_caution_ |= !cautious_ && footprint.touches_all && root_count_ > 0;
+  needs_caution_ |= !plan_.cautious && footprint.touches_all && root_count_ > 0;
   find_races(depth);
 }
 
@@ -223,7 +242,8 @@ void Reduction::reverse(size_t earlier, size_t later) {
   if ((beginners & (fork.to_try | fork.asleep)) != 0) return;
   beginners &= fork.ready;
   const AgentSet preferred = beginners & only(path_[later].agent);
-  fork.to_try |= beginners == 0 ? fork.ready : only(first_of(preferred != 0 ? preferred : beginners));
+  fork.to_try |=
+      beginners == 0 ? fork.ready : only(first_of(preferred != 0 ? preferred : beginners));
 }
 
 }  // namespace shmlab::checker

@@ -5,17 +5,26 @@
 //
 // The walk can be cut into parts. Near the root it then tries every agent, so that no part needs
 // to know what another found, and all who walk it number the parts alike.
+//
+// Given a set of finished states, it instead tries every agent everywhere, and turns back at any
+// state in the set. The two ways do not mix: turning back would hide conflicts with later turns.
 #pragma once
 
 #include "daemon/checker/stepper.hpp"
+#include "shm/core/random.hpp"
 
 namespace shmlab::checker {
 
 class Reduction final : public Chooser {
  public:
-  // It makes about `part_count` parts. Unless `cautious`, it takes a private turn near the root
-  // to commute with all others.
-  Reduction(const Stepper& stepper, bool cautious, uint32_t part_count);
+  struct Plan {
+    bool cautious;  // Otherwise it takes a private turn near the root to commute with all others.
+    uint32_t part_count = 1;  // Roughly.
+    FinishedStates* finished = nullptr;
+    uint64_t shuffle = 0;  // Walks that share finished states must go different ways.
+  };
+
+  Reduction(Stepper& stepper, const Plan& plan);
 
   // Around each schedule. One that only `skims` its part learns enough to go on to the next part.
   void begin(bool skims);
@@ -37,6 +46,7 @@ class Reduction final : public Chooser {
   // A state on the path, and the turn that is being tried from it.
   struct Node {
     Footprint footprint;
+    StateKey state;
     Agent agent;
     AgentSet ready;
     AgentSet to_try;
@@ -57,6 +67,7 @@ class Reduction final : public Chooser {
   bool advance(size_t depth_min);
   bool advance_choices(const Node& node);
   bool push_node(const Turn& turn);
+  bool push_state(const Turn& turn);
   void inherit(Node& child, const Node& parent) const;
   uint32_t choose(uint32_t answers);
   uint32_t unseen_stores(uint32_t count) const;
@@ -65,9 +76,9 @@ class Reduction final : public Chooser {
   void find_races(size_t depth);
   void reverse(size_t earlier, size_t later);
 
-  const Stepper& stepper_;
-  bool cautious_;
-  uint32_t part_count_;
+  Stepper& stepper_;
+  Plan plan_;
+  Random random_;
 
   std::vector<Node> path_;
   std::vector<std::array<Footprint, agents_max>> tried_footprints_;  // By depth.

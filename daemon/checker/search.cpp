@@ -95,7 +95,8 @@ class PctSearch {
   Schedule shortest_like(const std::string& kind) {
     uint64_t shrinking_steps_left = shrinking_steps_max;
     const auto shrunk = [&] {
-      Shrinker shrinker(execution_, {seed_, execution_.departures(), search_.options.weakening}, kind);
+      Shrinker shrinker(execution_, {seed_, execution_.departures(), search_.options.weakening},
+                        kind);
       shrinker.shrink(shrinking_steps_left);
       return shrinker;
     };
@@ -208,7 +209,8 @@ Findings replay(Execution& execution, const Schedule& schedule) {
 }
 
 std::vector<BarrierVerdict> weaken_each(Execution& execution, Model model, Search search,
-                                        uint64_t proof_schedules, const Execution::Barriers& barriers) {
+                                        uint64_t proof_schedules,
+                                        const Execution::Barriers& barriers) {
   std::vector<BarrierVerdict> verdicts;
   for (const auto& [id, barrier] : barriers) {
     BarrierVerdict& verdict = verdicts.emplace_back(barrier, has_effect(barrier, model));

@@ -58,6 +58,7 @@ struct BarrierVerdict {
 // Searches once more for each barrier, weakened alone. The verdicts are in source order.
 // Each search begins with a brief proof of up to `proof_schedules`, if there are any.
 std::vector<BarrierVerdict> weaken_each(Execution& execution, Model model, Search search,
-                                        uint64_t proof_schedules, const Execution::Barriers& barriers);
+                                        uint64_t proof_schedules,
+                                        const Execution::Barriers& barriers);
 
 }  // namespace shmlab::checker

@@ -27,6 +27,7 @@ class SpinWatch {
   };
 
   void forget() { polls_.clear(); }
+  bool is_empty() const { return polls_.empty(); }
   void note_pause() { ++pauses_; }
 
   // The result, if this access belongs to a spin loop.

@@ -47,13 +47,14 @@ ThreadId Stepper::next(Point& point, ThreadSet runnable) {
 
 void Stepper::take_turn(Buffer buffer) {
   if (std::exchange(holds_turn_, false)) return;
+  told(0);
   if (is_too_long()) interleaver_.end(Ending::cut_short);
   if (buffer == Buffer::must_be_empty) draining_ |= only(interleaver_.current());
   const size_t told = execution_.steps_.size();
   const uint32_t switches = switch_count_;
   interleaver_.pass_turn();
   if (switch_count_ != switches) execution_.note_preemption(told);
-  self().time += turn_time;
+  self().past.time += turn_time;
   self().idle_steps = 0;
 }
 
@@ -65,7 +66,8 @@ void Stepper::take_fence_turn() {
 void Stepper::note_use(Word word, Use use, Order order) {
   footprint_.word = word.address;
   footprint_.use = use;
-  footprint_.in_total_order = order == cpu::seq_cst && execution_.model_ == Model::weak && !is_loose();
+  footprint_.in_total_order =
+      order == cpu::seq_cst && execution_.model_ == Model::weak && !is_loose();
 }
 
 // Accesses.
@@ -84,7 +86,7 @@ uint64_t Stepper::poll(SpinWatch::Access access, Make make) {
     // Asked again, since memory may have changed while it was parked.
     if (const std::optional<uint64_t> result = watch().repeat(access)) {
       self().last_found = {access.word, *result};
-      return *result;
+      return told(*result);
     }
   }
   const auto [found, changed] = make();
@@ -94,7 +96,7 @@ uint64_t Stepper::poll(SpinWatch::Access access, Make make) {
     watch().note(access, found);
     self().last_found = {access.word, found};
   }
-  return found;
+  return told(found);
 }
 
 uint64_t Stepper::load(Word word, Order order, Site site) {
@@ -156,6 +158,7 @@ void Stepper::touch(const void* shared, size_t bytes, cpu::Access kind, Site sit
     note_hidden_change();
   }
   execution_.touch(shared, bytes, kind, site);
+  told(XXH3_64bits(shared, bytes));
   if (kind != cpu::Access::read) note_change();
 }
 
@@ -199,10 +202,12 @@ cpu::WaitResult Stepper::wait(Word word, uint32_t expected, Nanoseconds timeout,
   footprint_.is_futex_call = true;
   note_change();
   const bool may_time_out = timeout != cpu::forever && !self().has_timed_out;
+  told(0);
   const cpu::WaitResult result = execution_.sleep(word, expected, timeout, may_time_out, site);
+  told(static_cast<uint64_t>(result));
   if (result == cpu::WaitResult::timed_out) {
     self().has_timed_out = true;
-    self().time += timeout;
+    self().past.time += timeout;
   }
   return result;
 }
@@ -215,6 +220,7 @@ uint32_t Stepper::wake(Word word, uint32_t count, Site site) {
   const ThreadSet sleepers = interleaver_.asleep();
   const uint32_t woken = execution_.wake(word, count, site);
   footprint_.releases = sleepers & ~interleaver_.asleep();
+  told(woken);
   return woken;
 }
 
@@ -223,6 +229,7 @@ void Stepper::meet(size_t count) {
   take_turn(Buffer::must_be_empty);
   execution_.settle_last_write();
   note_change();
+  told(0);
   at_gate_ |= only(interleaver_.current());
   if (static_cast<size_t>(std::popcount(at_gate_)) < count) {
     return interleaver_.sleep_on(this, false);
@@ -233,14 +240,56 @@ void Stepper::meet(size_t count) {
   footprint_.releases = at_gate_;
 }
 
+// States.
+
+// Also marks a place, so that no two points in a thread's life have the same past.
+uint64_t Stepper::told(uint64_t value) {
+  uint64_t& digest = self().past.digest;
+  digest = XXH3_64bits_withSeed(&value, sizeof(value), digest);
+  return value;
+}
+
+void Stepper::begin_traceless() {
+  has_met_traceless_ = true;
+  if (self().traceless_depth++ == 0) self().before_traceless = self().past;
+  told(0);
+}
+
+void Stepper::end_traceless() {
+  if (--self().traceless_depth != 0) return;
+  self().past = self().before_traceless;
+  self().idle_steps = 0;
+  note_change();
+  told(1);
+}
+
+bool Stepper::can_join_schedules() {
+  return has_met_traceless_ && execution_.program_.describe(state_);
+}
+
+StateKey Stepper::state_key(AgentSet ready) {
+  state_.clear();
+  state_.add({ready, interleaver_.unfinished(), interleaver_.asleep(), parked_, has_resumed_});
+  for (ThreadSet rest = interleaver_.unfinished(); rest != 0; rest &= rest - 1) {
+    const Thread& thread = threads_[first_of(rest)];
+    state_.add({thread.past.digest, thread.draw_count, thread.node.value_or(UINT32_MAX),
+                thread.resumptions, thread.has_timed_out});
+  }
+  memory_.describe(interleaver_.unfinished(), state_);
+  execution_.races_.describe(state_);
+  execution_.program_.describe(state_);
+  return state_.key();
+}
+
 // Draws.
 
 uint64_t Stepper::drawn(uint64_t outcome, uint64_t count) {
   drew_from_seed_ |= count > outcomes_max;
+  ++self().draw_count;
   if (count < 2 || count > outcomes_max) return outcome;
   note_change();  // A loop that draws need not do the same in its next round.
-  return execution_.decisions_.answer(interleaver_.point(), Question::draw,
-                                      static_cast<uint32_t>(count));
+  return told(execution_.decisions_.answer(interleaver_.point(), Question::draw,
+                                           static_cast<uint32_t>(count)));
 }
 
 uint32_t Stepper::current_node() {
@@ -282,7 +331,7 @@ void Stepper::pause(Site site) {
 }
 
 void Stepper::sleep_for(Nanoseconds time, Site site) {
-  self().time += time;
+  self().past.time += time;
   pause(site);
 }
 
@@ -295,7 +344,9 @@ void Stepper::idle_step(Site site) {
 void Stepper::park(Site site) {
   execution_.note_spin(site);
   parked_ |= only(interleaver_.current());
+  told(0);
   interleaver_.idle(this);
+  told(watch().is_empty() ? 1 : 0);
 }
 
 bool Stepper::is_outdated(ThreadId thread) const {

@@ -31,6 +31,10 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
   bool is_redundant() const { return is_redundant_; }
   bool is_too_long() const { return turn_count_ > turns_max; }
   bool drew_from_seed() const { return drew_from_seed_; }
+  // Schedules seldom reach the same state unless threads forget what they have read.
+  bool can_join_schedules();
+  StateKey state_key(AgentSet ready);
+  bool state_keys_were_exact() const { return !execution_.races_.has_mixed_use(); }
 
   void meet(size_t count);
   void note_hidden_change() { footprint_.touches_all = true; }
@@ -51,12 +55,14 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
   cpu::WaitResult wait(Word word, uint32_t expected, Nanoseconds timeout, Site site) override;
   uint32_t wake(Word word, uint32_t count, Site site) override;
   void start_over(Site site) override;
+  void begin_traceless() override;
+  void end_traceless() override;
   uint64_t drawn(uint64_t outcome, uint64_t count) override;
   void pause(Site site) override;
   void yield(Site site) override { pause(site); }
   void sleep_for(Nanoseconds time, Site site) override;
-  void compute(Nanoseconds time) override { self().time += time; }
-  Nanoseconds now() override { return self().time; }
+  void compute(Nanoseconds time) override { self().past.time += time; }
+  Nanoseconds now() override { return self().past.time; }
   uint32_t current_node() override;
 
  private:
@@ -67,8 +73,16 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
     Word word;
     uint64_t value;
   };
-  struct Thread {
+  // A thread's private state follows from what it has been told, and from nothing else.
+  struct Past {
+    uint64_t digest = 0;
     Nanoseconds time = 0;
+  };
+  struct Thread {
+    Past past = {};
+    Past before_traceless = {};
+    uint32_t traceless_depth = 0;
+    uint32_t draw_count = 0;
     std::optional<uint32_t> node = {};
     std::optional<Found> last_found = {};  // By its last access, if that changed nothing.
     bool awaits_last_found = false;        // Parked until that word changes, however long.
@@ -82,6 +96,7 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
   void take_turn(Buffer buffer);
   void note_use(Word word, Use use, Order order);
   void note_change();
+  uint64_t told(uint64_t value);
   template <typename Make>
   uint64_t poll(SpinWatch::Access access, Make make);
   void take_fence_turn();
@@ -108,6 +123,8 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
   bool has_resumed_ = false;
   bool is_redundant_ = false;
   bool drew_from_seed_ = false;
+  bool has_met_traceless_ = false;  // In any schedule.
+  State state_;
 };
 
 }  // namespace shmlab::checker

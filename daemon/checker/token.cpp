@@ -41,8 +41,8 @@ std::vector<uint64_t> numbers_in(std::string_view text) {
 
 std::string token_of(const Schedule& schedule, std::string_view model, uint64_t point) {
   const Weakening& weakening = schedule.weakening;
-  const uint64_t order =
-      static_cast<uint64_t>(weakening.order) + (schedule.stepping == Stepping::free ? 0 : stepwise_flag);
+  const uint64_t order = static_cast<uint64_t>(weakening.order) +
+                         (schedule.stepping == Stepping::free ? 0 : stepwise_flag);
   std::vector<uint64_t> numbers = {point % digest_limit, schedule.seed, weakening.line,
                                    weakening.barrier_id, order};
   for (const auto& [at, answer] : schedule.departures) {

@@ -78,6 +78,18 @@ uint64_t WorkloadProgram::operations_done(ThreadId thread) const {
   return world_.run().stats(world_.processes()[thread]).ops.get();
 }
 
+// The background reads the phase outside the schedule, so its own steps do not give its state.
+bool WorkloadProgram::describe(State& state) const {
+  const std::span<const std::byte> segment = world_.segment_memory();
+  const Array<ProcStats>& stats = world_.segment().procs().stats;
+  state.add_bytes({segment.data(), reinterpret_cast<const std::byte*>(stats.begin())});
+  state.add_bytes(
+      {reinterpret_cast<const std::byte*>(stats.end()), std::to_address(segment.end())});
+  state.add_bytes(world_.run_memory());
+  for (ThreadId thread = 0; thread < thread_count(); ++thread) state.add({operations_done(thread)});
+  return world_.run().background().empty();
+}
+
 // Client::sleep_until() waits on the phase.
 bool WorkloadProgram::is_timer(const void* word) const {
   return word == run_phase_ || word == background_phase_;

@@ -24,6 +24,7 @@ class WorkloadProgram final : public Program, Host {
   uint64_t progress() const override;
   uint64_t operations_done(ThreadId thread) const override;
   std::span<uint64_t> totals() override { return counter_totals_; }
+  bool describe(State& state) const override;
   bool is_timer(const void* word) const override;
   bool holds_a_lock(ThreadId thread) const override;
   std::string thread_name(ThreadId thread) const override;

@@ -12,6 +12,7 @@ class World {
   World(const Settings& settings, const PageInput& input);
 
   Segment& segment() { return segment_; }
+  const Segment& segment() const { return segment_; }
   const Run& run() const { return run_; }
   // The run's processes, then the background ones.
   const std::vector<Process>& processes() const { return processes_; }

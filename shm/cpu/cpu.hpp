@@ -186,7 +186,17 @@ inline void prefetch_for_write(const void* shared) { backend::prefetch_for_write
 // will only wait and then make the same attempt again. A complete search skips such attempts.
 inline void start_over(Site site = Site::current()) { backend::start_over(site); }
 
-// Gives `outcome`, which was drawn from `count` possible ones. A complete search gives each in turn.
+// Promises that whatever the rest of its scope reads, nothing of it stays in the process's private
+// state, statistics aside. A complete search can then join schedules that differed only there.
+class Traceless {
+ public:
+  Traceless() { backend::begin_traceless(); }
+  Traceless(const Traceless&) = delete;
+  Traceless& operator=(const Traceless&) = delete;
+  ~Traceless() { backend::end_traceless(); }
+};
+
+// Gives `outcome`, which is one of `count` that could be drawn. A complete search tries each.
 inline uint64_t drawn(uint64_t outcome, uint64_t count) { return backend::drawn(outcome, count); }
 
 inline void pause(Site site = Site::current()) { backend::pause(site); }

@@ -114,6 +114,8 @@ template <typename Bits>
   return load(word, relaxed, site);  // Relaxed: a CAS confirms it.
 }
 inline void start_over(Site /*site*/) {}
+inline void begin_traceless() {}
+inline void end_traceless() {}
 inline uint64_t drawn(uint64_t outcome, uint64_t /*count*/) { return outcome; }
 
 }  // namespace shmlab::cpu::native

@@ -69,6 +69,8 @@ inline void fence(Order order, Site site) { current_cpu->fence(order, site); }
 inline void light_fence(Site site) { current_cpu->light_fence(site); }
 inline void heavy_fence(Site site) { current_cpu->heavy_fence(site); }
 inline void start_over(Site site) { current_cpu->start_over(site); }
+inline void begin_traceless() { current_cpu->begin_traceless(); }
+inline void end_traceless() { current_cpu->end_traceless(); }
 inline uint64_t drawn(uint64_t outcome, uint64_t count) {
   return current_cpu->drawn(outcome, count);
 }

@@ -88,6 +88,8 @@ class VirtualCpu {
   }
   virtual uint32_t wake(Word /*word*/, uint32_t /*count*/, Site /*site*/) { return 0; }
   virtual void start_over(Site /*site*/) {}
+  virtual void begin_traceless() {}
+  virtual void end_traceless() {}
   virtual uint64_t drawn(uint64_t outcome, uint64_t /*count*/) { return outcome; }
   virtual void pause(Site /*site*/) {}
   virtual void yield(Site /*site*/) {}

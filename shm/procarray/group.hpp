@@ -31,27 +31,27 @@ struct WithGroupClear : Array {
     self.group_xid.set(xid);
     ProcNumber top = array.group_first->load(cpu::relaxed);
     do {
-      self.group_next.store(top, cpu::relaxed);
+      self.group_next.set(top);
     } while (!array.group_first->compare_exchange(top, client.number()));
     return top;
   }
 
-  // Links are relaxed: the exchange has made the members' writes visible.
+  // A member's link is the leader's from the exchange until it clears the member's flag.
   static void lead(const ProcArrayState& array, Client& client) {
     array.lock().acquire(client, Mode::exclusive);
     // Only now, so that the group grows while we wait; and all at once, which avoids ABA.
     const ProcNumber first = array.group_first->exchange(no_proc);
     for (ProcNumber number = first; number != no_proc;) {
       Array::clear(array, number, array.procs[number].group_xid.get());
-      number = array.procs[number].group_next.load(cpu::relaxed);
+      number = array.procs[number].group_next.get();
     }
     array.lock().release(client);
 
     for (ProcNumber next = first; next != no_proc;) {
       const ProcNumber number = next;
       ProcXact& member = array.procs[number];
-      next = member.group_next.load(cpu::relaxed);
-      member.group_next.store(no_proc, cpu::relaxed);
+      next = member.group_next.get();
+      member.group_next.set(no_proc);
       // Release: once it sees this, the member may push itself again and overwrite its link.
       member.group_member.store(false, cpu::release);
       if (number == client.number()) continue;

@@ -20,7 +20,7 @@ struct alignas(cpu::apart_bytes) ProcXact {
   cpu::Atomic<Xid> xmin;          // From 14, in place of PgXact's.
   cpu::Plain<uint32_t> position;  // In the dense arrays. Changed only under both locks.
   cpu::Atomic<bool> group_member;
-  cpu::Atomic<ProcNumber> group_next;
+  cpu::Plain<ProcNumber> group_next;
   cpu::Plain<Xid> group_xid;
   cpu::Observed<Xid> shadow_xid;  // The truth about what is running, for the checker.
   SHMLAB_FIELDS(xmin, position, group_member, group_next, group_xid)

@@ -115,6 +115,7 @@ struct QueueDefaults {
   // Sleeps until any of the queues may have something. One latch serves them all.
   template <typename Receiver>
   static void wait_for_any(std::span<Receiver> receivers, EventId event) {
+    const cpu::Traceless traceless;
     wait_latch(receivers.front().client(), event);
     reset_latch(receivers.front().client());
   }

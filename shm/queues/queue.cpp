@@ -61,6 +61,7 @@ bool QueueEnd::raise_ready_flag() const {
 }
 
 void QueueEnd::wake(ProcNumber process) const {
+  const cpu::Traceless traceless;
   const LatchSet outcome = set_latch(*client_, process);
   client_->count(queue_.stats.latch_sets);
   if (outcome >= LatchSet::signalled) client_->count(queue_.stats.latch_signals);
@@ -75,6 +76,7 @@ void QueueEnd::wait() {
 }
 
 void QueueEnd::sleep(EventId event) const {
+  const cpu::Traceless traceless;
   wait_latch(*client_, event);
   reset_latch(*client_);
 }

@@ -84,7 +84,10 @@ class QueueEnd {
   Counters& counters() const {
     return *reinterpret_cast<Counters*>(queue_.counters);
   }
-  void lock() const { queue_.lock.acquire(*client_); }
+  void lock() const {
+    const cpu::Traceless traceless;
+    queue_.lock.acquire(*client_);
+  }
   void unlock() const { queue_.lock.release(*client_); }
 
   void attach();

@@ -57,6 +57,7 @@ void lock(cpu::Atomic<uint32_t>& word) {
 // spinlock only inside some LWLocks.
 std::vector<Settings> points_for(const Strategy& strategy, std::vector<Given> given) {
   given.push_back({std::string(strategy.setting), std::string(strategy.name)});
+  given.push_back({"proof-schedules", "40"});
   std::vector<Settings> points;
   std::string refusals;
   for (const std::string& name : workload_names()) {

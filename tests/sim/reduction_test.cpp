@@ -26,6 +26,7 @@ enum class Kind : uint8_t {
   set_bit,
   sleep,
   wake,
+  pass_on,  // Stores, if another word is set, and forgets which it did.
 };
 
 struct Instruction {
@@ -53,6 +54,10 @@ uint32_t execute(const Instruction& instruction, Shared& s) {
   if (kind == Kind::heavy_fence) cpu::heavy_fence();
   if (kind == Kind::write_plain) s.data.set(value);
   if (kind == Kind::sleep) word.wait(0);
+  if (kind == Kind::pass_on) {
+    const cpu::Traceless traceless;
+    if ((index == 0 ? s.y : s.x).load(cpu::relaxed) != 0) word.store(1, cpu::release);
+  }
   if (kind == Kind::read_racily) {
     cpu::touch(&s.data, sizeof(s.data), cpu::Access::racy_read);
     return s.data.peek();
@@ -84,6 +89,11 @@ class RandomProgram final : public Program {
 
   size_t thread_count() const override { return code_.size(); }
   std::span<uint64_t> totals() override { return counts_; }
+  bool describe(State& state) const override {
+    state.add_bytes(std::as_bytes(std::span(&shared_, 1)));
+    state.add_bytes(std::as_bytes(std::span(outcome_)));
+    return true;
+  }
   void reset(uint64_t /*seed*/) override {
     shared_ = {};
     outcome_.assign(code_.size() * length_max, 0);
@@ -196,7 +206,7 @@ void compare(const Code& code, Model model, size_t core_count, Tally& tally) {
                                                 .explains = false,
                                                 .is_complete = true,
                                                 .core_count = core_count,
-                                                .schedules_before_splitting = 0});
+                                                .schedules_before_splitting = 1});
   tally.reduced += findings.schedules;
   ++tally.verdicts[findings.failure ? findings.failure->violation.kind : "none"];
   if (failures.empty()) {
@@ -259,7 +269,14 @@ TEST_CASE("a search that is split among processes misses nothing", "[checker][re
   compare_many(10, accesses_and({Kind::add, Kind::read_racily}), 1, 2);
 }
 
-TEST_CASE("a load that newer stores would blind is also tried before them", "[checker][reduction]") {
+TEST_CASE("joining schedules that reach one state misses nothing", "[checker][reduction]") {
+  const size_t plain_count = GENERATE(0, 2);
+  compare_many(60, accesses_and({Kind::pass_on, Kind::pass_on, Kind::pass_on}), plain_count, 2);
+  compare_many(20, accesses_and({Kind::pass_on, Kind::pass_on, Kind::spin, Kind::wake}), 0, 1);
+}
+
+TEST_CASE("a load that newer stores would blind is also tried before them",
+          "[checker][reduction]") {
   Code code = {{}, {{Kind::load, 0, 0, cpu::relaxed}}};
   for (uint32_t value = 1; value <= 11; ++value) {
     code[0].push_back({Kind::store, 0, value, cpu::relaxed});

@@ -138,7 +138,7 @@ class BuffersWorkload : public PoolWorkload {
   // That is what makes it unsafe to wait for a victim's lock.
   [[gnu::noinline]] void visit_sibling(BufferUser& user, PageTag tag) const {
     const uint32_t block = block_of(tag) + 1;
-    if (!input_.requests.empty() || block >= page_count_ || user.client.random.below(4) != 0)
+    if (!input_.requests.empty() || block >= page_count_ || user.client.random.below(2) != 0)
       return;
     try {
       const BufferId sibling = user.read(page_tag(relation_, block));

@@ -13,11 +13,12 @@ void buffers_defaults(Draft& draft) {
   const Settings& settings = draft.settings();
   draft.suggest(setting::hold, "0");
   if (draft.checking()) {
+    // Most victims are dirty, and another client soon wants their page.
     draft.suggest(setting::buffers, "3");
-    draft.suggest(setting::pages, "5");
-    draft.suggest(setting::ops, "3");
-    draft.suggest(setting::writes, "40");
-    draft.suggest(setting::drops, "40");
+    draft.suggest(setting::pages, "4");
+    draft.suggest(setting::ops, "6");
+    draft.suggest(setting::writes, "80");
+    draft.suggest(setting::drops, "20");
     draft.suggest(setting::cleanups, "10");
     draft.drop(setting::hold, "under the checker");
   }

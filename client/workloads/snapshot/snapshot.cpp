@@ -45,8 +45,10 @@ class SnapshotWorkload : public Workload {
 
 void snapshot_defaults(Draft& draft) {
   if (!draft.checking()) return;
-  draft.suggest(setting::ops, "3");
-  draft.suggest(setting::writes, "70");
+  // Enough committers for a second group to form while the first is being woken.
+  draft.suggest(setting::clients, "4");
+  draft.suggest(setting::ops, "4");
+  draft.suggest(setting::writes, "90");
   draft.suggest(setting::idle, "1");
 }
 

@@ -7,6 +7,7 @@
 namespace {
 
 rl::memory_order release_order = rl::mo_release;
+uint32_t ticket_rounds = 0;
 
 template <int clients>
 struct TicketLock : rl::test_suite<TicketLock<clients>, clients> {
@@ -38,13 +39,15 @@ struct TicketLock : rl::test_suite<TicketLock<clients>, clients> {
 
 }  // namespace
 
-bool search_with_relacy(uint32_t clients, uint64_t schedules, bool releases) {
-  release_order = releases ? rl::mo_release : rl::mo_relaxed;
+bool search_with_relacy(TicketCase ticket_case) {
+  ticket_rounds = ticket_case.rounds;
+  release_order = ticket_case.releases ? rl::mo_release : rl::mo_relaxed;
   std::ostream unread(nullptr);
   rl::test_params parameters;
-  parameters.iteration_count = schedules;
+  parameters.search_type = rl::sched_full;
   parameters.output_stream = &unread;
   parameters.progress_stream = &unread;
-  return clients == 2 ? rl::simulate<TicketLock<2>>(parameters)
-                      : rl::simulate<TicketLock<3>>(parameters);
+  if (ticket_case.clients == 2) return rl::simulate<TicketLock<2>>(parameters);
+  if (ticket_case.clients == 3) return rl::simulate<TicketLock<3>>(parameters);
+  return rl::simulate<TicketLock<4>>(parameters);
 }
