@@ -88,12 +88,12 @@ class Check {
 
   Trial search() {
     using Kind = CheckReport::Search;
-    const Kind sampling = search_.preemptions_max ? Kind::exhaustive : Kind::pct;
+    const Kind partial = search_.preemptions_max ? Kind::exhaustive : Kind::pct;
     Execution::Barriers barriers;
     Search search = search_;
     if (settings_[setting::weaken]) search.options.barriers = &barriers;
-    const Findings findings = explore(execution_, search);
-    Trial trial = trial_of(findings, search.is_complete ? Kind::complete : sampling);
+    const Findings findings = search.is_complete ? prove(search) : explore(execution_, search);
+    Trial trial = trial_of(findings, search.is_complete ? Kind::complete : partial);
     if (settings_[setting::weaken] && !findings.failure) {
       trial.check->barriers = weaken(findings, barriers);
     }
@@ -101,6 +101,28 @@ class Check {
   }
 
  private:
+  Search sampling() const {
+    Search search = search_;
+    if (std::exchange(search.is_complete, false)) {
+      search.schedules_max = std::min<uint64_t>(search.schedules_max, 10'000);
+    }
+    return search;
+  }
+
+  // Depth first is a slow way to find a bug, so a large case is sampled before it is walked.
+  Findings prove(const Search& search) {
+    constexpr uint64_t brief_schedules = 20'000;
+    if (search.schedules_max <= brief_schedules) return explore(execution_, search);
+    Findings findings = explore(execution_, brief_proof(search, brief_schedules));
+    if (findings.is_proof() || findings.failure) return findings;
+    Findings sampled = explore(execution_, sampling());
+    if (!sampled.failure) return explore(execution_, search);
+    sampled.schedules += findings.schedules;
+    sampled.steps += findings.steps;
+    sampled.proof = CheckReport::Proof::Outcome::failed;
+    return sampled;
+  }
+
   Trial trial_of(const Findings& findings, CheckReport::Search search) {
     Trial trial = program_.summarise();
     trial.warnings.clear();  // They are about measuring, and about one schedule of many.
@@ -127,19 +149,16 @@ class Check {
 
   std::vector<CheckReport::Barrier> weaken(const Findings& as_it_is,
                                            Execution::Barriers& barriers) {
-    constexpr uint64_t random_schedules = 10'000;
-    Search sampling = search_;
     if (search_.is_complete) {
       // A search in other processes brings back no barriers, and an unfinished one only a few.
-      sampling.is_complete = false;
-      sampling.schedules_max = std::min(search_.schedules_max, random_schedules);
-      sampling.explains = false;
-      sampling.options.barriers = &barriers;
-      explore(execution_, sampling);
+      Search collecting = sampling();
+      collecting.explains = false;
+      collecting.options.barriers = &barriers;
+      explore(execution_, collecting);
     }
     std::vector<CheckReport::Barrier> entries;
     for (const BarrierVerdict& verdict :
-         weaken_each(execution_, model_, as_it_is.is_proof() ? search_ : sampling,
+         weaken_each(execution_, model_, as_it_is.is_proof() ? search_ : sampling(),
                      proof_schedules_of(settings_), barriers)) {
       entries.push_back(entry_for(verdict));
     }

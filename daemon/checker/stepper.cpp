@@ -16,6 +16,7 @@ void Stepper::reset() {
   for (size_t thread = 0; thread < execution_.thread_count(); ++thread) {
     threads_[thread] = {};
     watches_[thread].forget();
+    before_traceless_[thread].clear();
   }
   footprint_ = {};
   turn_count_ = 0;
@@ -251,13 +252,14 @@ uint64_t Stepper::told(uint64_t value) {
 
 void Stepper::begin_traceless() {
   has_met_traceless_ = true;
-  if (self().traceless_depth++ == 0) self().before_traceless = self().past;
+  before_traceless_[interleaver_.current()].push_back(self().past);
   told(0);
 }
 
 void Stepper::end_traceless() {
-  if (--self().traceless_depth != 0) return;
-  self().past = self().before_traceless;
+  std::vector<Past>& open = before_traceless_[interleaver_.current()];
+  self().past = open.back();
+  open.pop_back();
   self().idle_steps = 0;
   note_change();
   told(1);

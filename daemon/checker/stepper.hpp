@@ -80,8 +80,6 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
   };
   struct Thread {
     Past past = {};
-    Past before_traceless = {};
-    uint32_t traceless_depth = 0;
     uint32_t draw_count = 0;
     std::optional<uint32_t> node = {};
     std::optional<Found> last_found = {};  // By its last access, if that changed nothing.
@@ -112,6 +110,7 @@ class Stepper final : public sim::VirtualCpu, public Dispatcher {
   Memory& memory_;
   std::array<Thread, threads_max> threads_ = {};
   std::array<SpinWatch, threads_max> watches_;
+  std::array<std::vector<Past>, threads_max> before_traceless_;  // For each open scope.
 
   Footprint footprint_;
   uint32_t turn_count_ = 0;

@@ -55,10 +55,10 @@ TEST_CASE("a complete search proves, or says that it has not", "[checker]") {
 TEST_CASE("a complete search finds each wrong strategy, and its token repeats it", "[checker]") {
   const std::string what = GENERATE("lock --lwlock no-recheck --clients 2 --ops 1",
                                     "gather --latch unfenced --clients 1 --ops 1",
-                                    "buffers --freelist untagged --clients 2 --ops 2",
+                                    "buffers --freelist untagged",
                                     "hints --hints no-copy --clients 1 --ops 1");
   CAPTURE(what);
-  const Json point = point_of("check " + what + " --search complete", 1);
+  const Json point = point_of("check " + what + " --search complete --schedules 30000", 1);
   CHECK(point.at("check").at("proved") == false);
   const Json violation = point.at("violations")[0];
   const std::string token = violation.at("replay");

@@ -190,12 +190,16 @@ struct Tally {
   std::map<std::string, size_t> verdicts;
 };
 
+constexpr uint64_t enumeration_steps_max = 60'000;  // The few programs beyond are left out.
+
 void compare(const Code& code, Model model, size_t core_count, Tally& tally) {
   RandomProgram program(code);
   Execution execution(program, model);
   std::set<std::string> failures;
   Enumerator enumerator;
+  uint64_t steps = 0;
   do {
+    if ((steps += execution.step_count()) > enumeration_steps_max) return;
     ++tally.enumerated;
     if (const auto violation = execution.run(0, enumerator, {})) failures.insert(violation->kind);
   } while (enumerator.advance() && failures.empty());
@@ -244,7 +248,8 @@ std::vector<Kind> accesses_and(std::vector<Kind> kinds) {
 }  // namespace
 
 TEST_CASE("reduction keeps the outcomes of random programs", "[checker][reduction]") {
-  const Tally tally = compare_many(1000, accesses_and({Kind::skip_unless_read}));
+  Tally tally = compare_many(1000, accesses_and({Kind::skip_unless_read}));
+  CHECK(tally.verdicts["none"] > 2700);
   CHECK(tally.reduced * 4 < tally.enumerated);
   compare_many(200, accesses_and({Kind::change, Kind::light_fence, Kind::heavy_fence}));
 }

@@ -1,6 +1,7 @@
 // A transaction reduced to its ProcArray work: a snapshot, for a writer an XID, and the end.
 #include "client/workloads/common/connections.hpp"
 #include "client/workloads/common/stray_post.hpp"
+#include "config/settings/check_settings.hpp"
 #include "config/settings/resolve.hpp"
 
 namespace shmlab {
@@ -49,6 +50,7 @@ void snapshot_defaults(Draft& draft) {
   draft.suggest(setting::clients, "4");
   draft.suggest(setting::ops, "4");
   draft.suggest(setting::writes, "90");
+  draft.suggest(setting::schedules, "100000");
   draft.suggest(setting::idle, "1");
 }
 
