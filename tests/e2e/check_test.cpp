@@ -53,10 +53,9 @@ TEST_CASE("a complete search proves, or says that it has not", "[checker]") {
 }
 
 TEST_CASE("a complete search finds each wrong strategy, and its token repeats it", "[checker]") {
-  const std::string what = GENERATE("lock --lwlock no-recheck --clients 2 --ops 1",
-                                    "gather --latch unfenced --clients 1 --ops 1",
-                                    "buffers --freelist untagged",
-                                    "hints --hints no-copy --clients 1 --ops 1");
+  const std::string what = GENERATE(
+      "lock --lwlock no-recheck --clients 2 --ops 1", "gather --latch unfenced --clients 1 --ops 1",
+      "buffers --freelist untagged", "hints --hints no-copy --clients 1 --ops 1");
   CAPTURE(what);
   const Json point = point_of("check " + what + " --search complete --schedules 30000", 1);
   CHECK(point.at("check").at("proved") == false);
