@@ -105,6 +105,7 @@ class Check {
     Search search = search_;
     if (std::exchange(search.is_complete, false)) {
       search.schedules_max = std::min<uint64_t>(search.schedules_max, 10'000);
+      search.steps_max = 20'000'000;
     }
     return search;
   }

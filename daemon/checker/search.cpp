@@ -71,7 +71,7 @@ class PctSearch {
 
   Findings run() {
     Findings findings;
-    while (findings.schedules < search_.schedules_max) {
+    while (findings.schedules < search_.schedules_max && findings.steps < search_.steps_max) {
       const std::optional<Violation> violation = try_one();
       ++findings.schedules;
       findings.steps += execution_.step_count();

@@ -86,7 +86,9 @@ bool WorkloadProgram::describe(State& state) const {
   state.add_bytes(
       {reinterpret_cast<const std::byte*>(stats.end()), std::to_address(segment.end())});
   state.add_bytes(world_.run_memory());
-  for (ThreadId thread = 0; thread < thread_count(); ++thread) state.add({operations_done(thread)});
+  for (const Process& process : world_.processes()) {
+    state.add({world_.run().stats(process).ops.get()});
+  }
   return world_.run().background().empty();
 }
 
