@@ -73,6 +73,10 @@ class Check {
     if (settings.has(setting::preemptions)) {
       search_.preemptions_max = settings[setting::preemptions];
     }
+    // A default check of very long operations tries fewer schedules, and so takes seconds.
+    if (proof_schedules_of(settings) > 0) {
+      search_.steps_max = std::max<uint64_t>(search_.schedules_max * 10'000, 300'000'000);
+    }
   }
 
   Trial repeat() {

@@ -13,10 +13,10 @@ struct Search {
   std::optional<uint32_t> preemptions_max = {};  // Exhaustive with a bound; PCT without.
   Execution::Options options = {};
   bool explains = true;  // Otherwise a failure may come without its schedule and story.
+  uint64_t steps_max = UINT64_MAX;
 
   // The rest is for a complete search.
   bool is_complete = false;
-  uint64_t steps_max = UINT64_MAX;
   size_t core_count = 0;  // With none, it is never split and stays in this process.
   uint64_t schedules_before_splitting = 100'000;
   std::function<void(uint64_t schedules)> on_progress = {};

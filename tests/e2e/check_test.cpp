@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tests/support/program.hpp"
 
@@ -109,10 +110,16 @@ TEST_CASE("a long operation is no livelock", "[checker]") {
 }
 
 TEST_CASE("weakening proves a barrier unneeded only where it can finish", "[checker]") {
-  const std::string command = "shmlab check spin --spinlock ticket --weaken --schedules 50 ";
-  CHECK_THAT(shell(command + "--clients 2 --ops 1").out,
-             Contains("not needed for this configuration") && !Contains("none found  "));
-  CHECK_THAT(shell(command + "--ops 3").out, !Contains("not needed for this configuration"));
+  const auto verdicts_with = [](const std::string& size) {
+    const Json point = point_of("check spin --spinlock ticket --weaken --schedules 200 " + size);
+    std::set<std::string> verdicts;
+    for (const Json& barrier : point.at("check").at("barriers")) {
+      verdicts.insert(barrier.at("verdict").get<std::string>());
+    }
+    return verdicts;
+  };
+  CHECK(verdicts_with("--clients 2 --ops 1") == std::set<std::string>{"needed", "not-needed"});
+  CHECK(verdicts_with("--ops 3") == std::set<std::string>{"needed", "none-found"});
 }
 
 TEST_CASE("weakening finds the latch's fence needed, on x86 too", "[checker]") {
