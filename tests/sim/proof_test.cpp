@@ -83,6 +83,35 @@ TEST_CASE("what a thread does only after it has waited is reached", "[checker][p
   CHECK(verdict_of(SmallProgram({waker, waiter}, first_is_set)) == "sought");
 }
 
+TEST_CASE("states are not joined if a thread has acquired more in one", "[checker][proof]") {
+  struct Joinable : SmallProgram {
+    using SmallProgram::SmallProgram;
+    bool describe(State& /*state*/) const override { return true; }
+  };
+  const bool races = GENERATE(false, true);
+  const Body writer = [=](Shared& s) {
+    races ? s.data.set(1) : s.x.store(1, cpu::relaxed);
+    s.y.store(1, cpu::release);
+    s.z.store(1, cpu::relaxed);
+  };
+  const Body reader = [=](Shared& s) {
+    {
+      const cpu::Traceless traceless;
+      s.y.load(cpu::acquire);
+      s.y.load(cpu::relaxed);  // Both schedules have now seen the newest store.
+    }
+    if (s.z.load(cpu::relaxed) == 0 || cpu::drawn(0, 2) == 0) return;
+    s.r[0] = (races ? s.data.get() : s.x.load(cpu::relaxed)) == 0 ? 1 : 0;
+  };
+  Joinable program({writer, reader}, first_is_set);
+  Execution execution(program, Model::weak);
+  const Findings findings = explore(execution, {.schedules_max = UINT64_MAX,
+                                                .is_complete = true,
+                                                .core_count = 1,
+                                                .schedules_before_splitting = 1});
+  CHECK(findings.failure.value().violation.kind == (races ? "data-race" : "sought"));
+}
+
 TEST_CASE("a loop that writes for ever is never proved", "[checker][proof]") {
   const Body restless = [](Shared& s) {
     while (s.x.load() == 0) s.y.fetch_add(1);
