@@ -98,8 +98,8 @@ TEST_CASE("states are not joined if a thread has acquired more in one", "[checke
     {
       const cpu::Traceless traceless;
       s.y.load(cpu::acquire);
-      s.y.load(cpu::relaxed);  // Both schedules have now seen the newest store.
     }
+    if (s.y.load(cpu::relaxed) == 0) return;
     if (s.z.load(cpu::relaxed) == 0 || cpu::drawn(0, 2) == 0) return;
     s.r[0] = (races ? s.data.get() : s.x.load(cpu::relaxed)) == 0 ? 1 : 0;
   };
