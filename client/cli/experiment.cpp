@@ -6,9 +6,9 @@
 #include "client/experiment/assemble.hpp"
 #include "client/experiment/baseline.hpp"
 #include "client/experiment/joining.hpp"
-#include "client/experiment/verdicts.hpp"
 #include "client/native/clock_trust.hpp"
 #include "client/native/daemon_link.hpp"
+#include "config/settings/check_settings.hpp"
 
 namespace shmlab {
 namespace {
@@ -62,6 +62,11 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
   if (timeline) measured.pop_back();
 
   const auto refused = [](const Measured& point) { return !point.refusal.empty(); };
+  // A token belongs to one point of a list, and the others refuse it.
+  const auto replayed = [&](const Measured& point) {
+    return point.planned->settings.has(setting::replay) && !refused(point);
+  };
+  if (std::ranges::any_of(measured, replayed)) std::erase_if(measured, refused);
   const auto first_refused = std::ranges::find_if(measured, refused);
   const std::string refusal = first_refused == measured.end() ? "" : first_refused->refusal;
   if (!refusal.empty() && std::ranges::all_of(measured, refused)) throw UserError("{}", refusal);

@@ -1,6 +1,6 @@
 #include "client/experiment/settling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "config/wire/trial.hpp"
-#include "daemon/checker/clock.hpp"
+#include "daemon/checker/state.hpp"
 
 namespace shmlab::checker {
 
@@ -25,6 +26,11 @@ class Program {
   virtual std::optional<Violation> check_at_rest() { return std::nullopt; }
   // Rises as work gets done. While it stands still, the threads may be in a livelock.
   virtual uint64_t progress() const { return 0; }
+  virtual uint64_t operations_done(ThreadId /*thread*/) const { return 0; }
+  // Counts that it sums over schedules. A search that forks adds up those of its copies.
+  virtual std::span<uint64_t> totals() { return {}; }
+  // Adds all of shared memory but statistics. Without that, schedules are never joined.
+  virtual bool describe(State& /*state*/) const { return false; }
   // Whether a timed wait on this word is meant to last its time.
   virtual bool is_timer(const void* /*word*/) const { return false; }
   virtual bool holds_a_lock(ThreadId /*thread*/) const { return false; }

@@ -6,10 +6,10 @@ std::string_view error_on(Evidence evidence) {
   switch (evidence) {
     case Evidence::lock_benchmarks:
       return "On published lock benchmarks that it was not fitted to, the model's median error is "
-             "LOCKS.";
+             "17%, and from 12% to 66% by machine.";
     case Evidence::queue_benchmarks:
       return "On published queue benchmarks that it was not fitted to, the model's median error is "
-             "QUEUES.";
+             "194%: 82% on one machine and 378% on the other.";
     case Evidence::servers:
       return "Against real PostgreSQL servers, the model's median error is 27%, and one point in "
              "ten is off by over 125%.";

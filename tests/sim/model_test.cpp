@@ -180,9 +180,9 @@ TEST_CASE("batches merge without losing operations, and notice a drift", "[model
   while (steady.next_end() < millisecond) steady.add(steady.next_end() / 10);
   while (rising.next_end() < millisecond) rising.add(rising.next_end() * rising.next_end());
   CHECK(steady.count() >= sim::Batches::enough);
-  CHECK(steady.rates() == std::vector(steady.count(), 1e8));
-  CHECK(steady.uncertainty() == 0);
-  CHECK(rising.uncertainty() > 0.3);
+  CHECK(steady.steadiness().error == 0);
+  CHECK(steady.steadiness().drift == 0);
+  CHECK(rising.steadiness().drift > 0.3);
 }
 
 TEST_CASE("every microbenchmark runs, and is slower with rivals", "[model][accuracy]") {
