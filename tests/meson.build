@@ -44,7 +44,9 @@ e2e_sources = files(
   'e2e/notify_test.cpp',
   'e2e/saved_test.cpp',
   'e2e/simulator_test.cpp',
+  'e2e/verdicts_test.cpp',
   'e2e/watching_test.cpp',
+  'e2e/window_test.cpp',
   'e2e/traces_test.cpp',
 )
 
@@ -54,6 +56,7 @@ bench_sources = files(
   'bench/checker_bench.cpp',
   'bench/command_bench.cpp',
   'bench/hints_bench.cpp',
+  'bench/intervals_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/model_bench.cpp',
   'bench/notify_bench.cpp',

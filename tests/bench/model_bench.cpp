@@ -14,10 +14,10 @@ test::Outcome predict(const std::string& arguments) {
   return outcome;
 }
 
-// Start-up counts against it.
+// One seed, and so one core. Start-up counts against it.
 Figure million_accesses_a_second(const std::string& arguments) {
   return repeated(3, [&] {
-    const test::Outcome outcome = predict("run " + arguments);
+    const test::Outcome outcome = predict("run " + arguments + " --repeat 1");
     return outcome.json()["points"][0]["prediction"]["accesses"].get<double>() / 1e6 /
            outcome.seconds;
   });

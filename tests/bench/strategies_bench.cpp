@@ -54,11 +54,15 @@ TEST_CASE("phase-fair spares writers a long wait", "[fairness]") {
        {std::pair("8 clients here", "--clients 8 --repeat 3"),
         {"predicted, 32 cores", "--clients 32 --machine xeon-2s64c --duration 20ms"}}) {
     const Json result = test::result_of(crowd + where);
+    std::vector<double> waits;
     for (const Json& point : result.at("points")) {
+      waits.push_back(point.at("metrics").at("writer_wait_ns_max").get<double>() / 1e6);
       show(fmt::format("{}: worst wait of a writer, {}", label,
                        point.at("settings").at("lwlock").get<std::string>()),
-           point.at("metrics").at("writer_wait_ns_max").get<double>() / 1e6, "ms");
+           waits.back(), "ms");
     }
+    at_least(fmt::format("{}: atomic's over phase-fair's", label), waits.at(0) / waits.at(1), 10,
+             "x");
   }
 }
 

@@ -171,12 +171,15 @@ TEST_CASE("the hand's books stay right across 2^32", "[buffers]") {
   CHECK(metrics["ticks"] > 10000);
 }
 
-TEST_CASE("a pool with every buffer pinned gives PostgreSQL's error", "[buffers]") {
+TEST_CASE("a pool that its clients can pin whole is refused, and one more buffer is enough",
+          "[buffers]") {
   const std::string sweep = GENERATE(from_range(correct_values("sweep")));
-  const Json point = point_of(
-      "run buffers --clients 20 --buffers 16 --read-time 1s --ops 5 --repeat 1 --sweep " + sweep,
-      1);
-  CHECK_THAT(point["violations"][0]["message"], Catch::Contains("no unpinned buffers available"));
+  const std::string run =
+      "run buffers --clients 20 --writes 0 --read-time 1ms --ops 20 --repeat 1 --sweep " + sweep;
+  const Outcome refused = shell("shmlab " + run + " --buffers 19");
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.err, Catch::Contains("buffers: 19 are too few"));
+  CHECK(point_of(run + " --buffers 20")["metrics"]["ops"] == 400);
 }
 
 TEST_CASE("a reclaimer without a freelist is refused", "[buffers]") {

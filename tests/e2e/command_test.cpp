@@ -180,6 +180,25 @@ TEST_CASE("a write that falls short is an error, and the old file stays", "[comm
   CHECK(in(folder, "ls -A").out == "a.json\n");
 }
 
+TEST_CASE("every output is written, and two may not share a file", "[command]") {
+  const TempFolder folder;
+  REQUIRE(in(folder, "shmlab run lock --output a.json --output b.csv" + quick).status == 0);
+  CHECK(in(folder, "ls -A").out == "a.json\nb.csv\n");
+  const std::string old = read_file(folder.path("a.json"));
+  const Outcome clash = in(folder, "shmlab run lock --output a.json --timeline ./a.json" + quick);
+  CHECK(clash.status == 2);
+  CHECK_THAT(clash.err, Contains("a.json"));
+  CHECK(read_file(folder.path("a.json")) == old);
+}
+
+TEST_CASE("closed standard descriptors do no harm", "[command]") {
+  const TempFolder folder;
+  const auto [closed, status] =
+      GENERATE(table<std::string, int>({{" <&-", 0}, {" 2>&-", 0}, {" <&- >&- 2>&-", 1}}));
+  CHECK(in(folder, "shmlab run lock --output a.json" + quick + closed).status == status);
+  CHECK(Json::parse(read_file(folder.path("a.json")))["points"][0]["violations"].empty());
+}
+
 TEST_CASE("report judges saved results, but never across hosts", "[command]") {
   const TempFolder folder;
   const std::string old = folder.write("old.json", "\xef\xbb\xbf" + saved("cas", 1000));

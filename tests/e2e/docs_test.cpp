@@ -39,7 +39,7 @@ constexpr const char* prelude = R"(
 set -e
 shmlab() {
   case $1 in run | compare)
-    case " $* " in *" --repeat "* | *" --machine "*) ;; *) set -- "$@" --repeat 1 ;; esac
+    case " $* " in *" --repeat "*) ;; *) set -- "$@" --repeat 1 ;; esac
   esac
   command shmlab "$@"
 }

@@ -71,6 +71,21 @@ TEST_CASE("no process outlives a killed shmlab", "[faults]") {
   CHECK(run.leaves_nothing());
 }
 
+TEST_CASE("Ctrl-Z leaves no trial running, and the run goes on after it", "[faults]") {
+  Marked run("exec shmlab run spin --clients 2 --duration 2s --repeat 1 --format json");
+  REQUIRE(eventually([&] { return run.living().size() == 4; }));
+  const auto is_at_rest = [](pid_t pid) {
+    const std::string state = shell(fmt::format("cut -d ' ' -f 3 /proc/{}/stat", pid)).out;
+    return state.empty() || state == "T\n";
+  };
+  kill(run.pid(), SIGTSTP);
+  CHECK(eventually([&] { return std::ranges::all_of(run.living(), is_at_rest); }));
+  kill(run.pid(), SIGCONT);
+  const Outcome outcome = run.started().wait();
+  REQUIRE(outcome.status == 0);
+  CHECK(outcome.json()["points"][0]["trials"][0]["seconds"] == Approx(2).epsilon(0.25));
+}
+
 TEST_CASE("a slow but live run is not cut short", "[faults]") {
   // Attached, because a private run repeats a trial that other load has disturbed.
   const StandingDaemon daemon;

@@ -10,7 +10,7 @@
 namespace shmlab::test {
 namespace {
 
-const std::string briefly = " --machine xeon-4s32c --warmup 100us --duration 1ms";
+const std::string briefly = " --machine xeon-4s32c --warmup 100us --duration 1ms --repeat 1";
 const std::string two_cpus = "cores-per-cluster = 2\nhandover-cluster-ns = 40\n";
 
 double throughput_of(const Json& point) { return point["throughput"]["median"]; }
@@ -88,7 +88,7 @@ TEST_CASE("a ticket lock collapses once its waiters can be preempted", "[model]"
   CHECK(throughput_of(crowded) < throughput_of(roomy) / 20);
   CHECK(share_of(crowded, "waiting_for_cpu") == Approx(0.75).epsilon(0.01));
   CHECK(roomy["warnings"].empty());
-  CHECK_THAT(crowded["warnings"].dump(), Catch::Contains("under 20 time slices"));
+  CHECK(crowded.contains("unsettled"));
 }
 
 TEST_CASE("a prediction names the hottest line, and flags false sharing", "[model]") {
@@ -112,7 +112,8 @@ TEST_CASE("a prediction names the hottest line, and flags false sharing", "[mode
 
 TEST_CASE("a lost wake-up on the model is reported as a deadlock", "[model]") {
   std::string race =
-      " --shared 0 --clients 2 --think 0 --ops 1 --hold 0,50ns --machine graviton2-64c --seed 1";
+      " --shared 0 --clients 2 --think 0 --ops 1 --hold 0,50ns --machine graviton2-64c "
+      "--repeat 1 --seed 1";
   for (int seed = 2; seed <= 80; ++seed) race += fmt::format(",{}", seed);
   CHECK_THAT(result_of("compare lock --lwlock no-recheck" + race, 1).dump(),
              Catch::Contains(R"("kind":"deadlock")"));

@@ -1,5 +1,8 @@
 // The arithmetic behind results: histograms, open waits, disturbance, and the order of pinning.
+#include <unistd.h>
+
 #include "client/native/pinning.hpp"
+#include "client/native/shared_block.hpp"
 #include "daemon/service/host_load.hpp"
 #include "shm/core/histogram.hpp"
 #include "shm/core/random.hpp"
@@ -20,18 +23,47 @@ TEST_CASE("percentiles are within 1% of the exact ones", "[measuring]") {
   halves->front().merge(halves->back());
   std::ranges::sort(values);
   const Percentiles found = halves->front().percentiles();
-  CHECK(found.p50 == Approx(values[9'999]).epsilon(0.01));
-  CHECK(found.p99 == Approx(values[19'799]).epsilon(0.01));
-  CHECK(found.p999 == Approx(values[19'979]).epsilon(0.01));
+  CHECK(found.p50.value_or(0) == Approx(values[9'999]).epsilon(0.01));
+  CHECK(found.p99.value_or(0) == Approx(values[19'799]).epsilon(0.01));
+  CHECK(found.p999.value_or(0) == Approx(values[19'979]).epsilon(0.01));
   CHECK(found.max == values.back());
 }
 
 TEST_CASE("a sample counts for the operations that it stands for", "[measuring]") {
   const auto histogram = std::make_unique<Histogram>();
-  histogram->record(10, 995);
-  for (int count = 0; count < 5; ++count) histogram->record(100);
+  for (int count = 0; count < 5000; ++count) histogram->record(10, 199);
+  for (int count = 0; count < 5000; ++count) histogram->record(100);
   CHECK(histogram->percentiles().p99 == 10);
   CHECK(histogram->percentiles().p999 == 100);
+}
+
+TEST_CASE("a figure that the samples cannot support is withheld", "[measuring]") {
+  const auto every_one = std::make_unique<Histogram>();
+  const auto sampled = std::make_unique<Histogram>();
+  for (int value = 0; value < 100; ++value) {
+    every_one->record(value);
+    sampled->record(value, 10);
+  }
+  CHECK(sampled->percentiles().p50 == 49);
+  CHECK_FALSE(sampled->percentiles().p99);
+  CHECK_FALSE(sampled->percentiles().max);
+  CHECK_FALSE(every_one->percentiles().p99);
+  CHECK(every_one->percentiles().max == 99);
+}
+
+TEST_CASE("interleaved huge pages go to the nodes in turn", "[measuring]") {
+  const size_t nodes = GENERATE(1U, 2U, 3U, 4U, 8U);
+  for (size_t huge_page = 0; huge_page < 16; ++huge_page) {
+    CHECK((huge_page * 512 + page_to_touch(huge_page, nodes)) % nodes == huge_page % nodes);
+  }
+}
+
+TEST_CASE("a segment's placement is read from its own mapping", "[measuring]") {
+  const std::string maps =
+      "7f00 default anon=9 N0=9\n"
+      "7f0000 interleave:0-1 file=/memfd:x dirty=5 N0=2 N1=3 kernelpagesize_kB=4\n";
+  const double page = getpagesize();
+  CHECK(bytes_by_node(maps, 0x7f0000) == Figures{{"0", 2 * page}, {"1", 3 * page}});
 }
 
 TEST_CASE("a wait is charged only for its part inside the window", "[measuring]") {
