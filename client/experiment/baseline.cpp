@@ -35,7 +35,6 @@ std::vector<std::string> identity_of(const Result& result, const Point& point,
 std::optional<Change> change_of(const Quantity& quantity, const Point& point, const Point& old) {
   const std::optional<double> before = quantity.of(old);
   if (point.failed() || old.failed() || !quantity.of(point) || !before) return {};
-  if (!why_unfit(point).empty() || !why_unfit(old).empty()) return {};
   if (quantity.better() == Better::neither) {
     throw UserError("{} cannot show a regression: neither more nor less of it is better",
                     quantity.name());
@@ -94,7 +93,12 @@ void compare_with_baseline(Result& result, const Result& old, const std::string&
     std::deque<const Point*>& matches = before[identity_of(result, point, old_names)];
     if (matches.empty()) continue;
     matched.insert(matches.front());
-    point.change = change_of(ranking_quantity(result, point), point, *matches.front());
+    const Point& earlier = *matches.front();
+    // A point that has stopped keeping up must not pass as cheaper, or as not comparable.
+    const bool by_work = fell_behind(point) || fell_behind(earlier) ||
+                         (point.throughput && point.throughput->value == 0);
+    point.change = change_of(by_work ? Quantity::throughput() : ranking_quantity(result, point),
+                             point, earlier);
     if (matches.size() > 1) matches.pop_front();
     if (!point.change) continue;
     ++baseline.compared;

@@ -50,7 +50,7 @@ void decide(Judgement& judgement, const Estimate& ratio, double resolution) {
   }
   const double slight = std::max(resolution, 1.1);
   const auto is_slight = [&](double value) { return value > 1 / slight && value < slight; };
-  if (sign != 0 && is_slight(ratio.value)) {
+  if (sign != 0 && (is_slight(ratio.value) || high < low * slight)) {
     judgement.reason = Reason::unresolved;
   } else {
     judgement.reason =
@@ -82,10 +82,23 @@ Judgement judge_sides(const Quantity& quantity, Side top, Side bottom, bool inte
   return judgement;
 }
 
-// A point that was offered more work than it did has not bought its low cost fairly.
-bool fell_behind(const Point& point, double achieved) {
-  const double offered = point.number(setting::rate).value_or(0) * point.seconds();
-  return achieved * point.seconds() < 0.95 * offered - 3 * std::sqrt(offered);
+// Why no figure of the point is to be judged, or nothing if there is no such cause.
+std::string why_unfit(const Point& point) {
+  if (!point.throughput) return "";
+  if (point.throughput->value == 0)
+    return "no operation was completed in the measured time; give a longer --duration, or --ops";
+  if (fell_behind(point)) {
+    return fmt::format("it did not keep up with the rate of {} a second; give a lower --rate",
+                       point.text(setting::rate));
+  }
+  if (point.unsettled) {
+    return fmt::format("the prediction had not settled, as {}; give --duration {} or more",
+                       point.unsettled->cause, point.unsettled->duration_needed);
+  }
+  const auto stalls = point.metrics.find("stalls");
+  if (stalls != point.metrics.end() && stalls->second < 1)
+    return "there was less than one stall a trial; run for longer, or give more --stalls";
+  return "";
 }
 
 // These causes are worth saying only of a point that has rivals.
@@ -107,17 +120,10 @@ Quantity ranking_quantity(const Result& result, const Point& point) {
   return paced ? Quantity("cpu", result, point) : Quantity::throughput();
 }
 
-std::string why_unfit(const Point& point) {
-  if (!point.throughput) return "";
-  if (point.throughput->value == 0)
-    return "no operation was completed in the measured time; give a longer --duration, or --ops";
-  if (fell_behind(point, point.throughput->value)) {
-    return fmt::format("it did not keep up with the rate of {} a second",
-                       point.text(setting::rate));
-  }
-  if (!point.unsettled) return "";
-  return fmt::format("the prediction had not settled, as {}; give --duration {} or more",
-                     point.unsettled->cause, point.unsettled->duration_needed);
+bool fell_behind(const Point& point) {
+  if (!point.throughput) return false;
+  const double offered = point.number(setting::rate).value_or(0) * point.seconds();
+  return point.throughput->value * point.seconds() < 0.95 * offered - 3 * std::sqrt(offered);
 }
 
 Judgement judge(const Quantity& quantity, const Point& point, const Point& baseline) {

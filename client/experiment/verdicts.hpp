@@ -7,8 +7,8 @@ namespace shmlab {
 
 Quantity ranking_quantity(const Result& result, const Point& point);
 
-// Why no figure of the point is to be judged, or nothing if there is no such cause.
-std::string why_unfit(const Point& point);
+// A point that was offered more work than it did has not bought its low cost fairly.
+bool fell_behind(const Point& point);
 
 // Both points must have the quantity, and it must have a better direction.
 Judgement judge(const Quantity& quantity, const Point& point, const Point& baseline);

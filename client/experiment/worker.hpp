@@ -23,8 +23,8 @@ class Worker {
   // Call when fd() is readable. Throws if the request was refused or the process has died.
   std::optional<Trial> take_result();
   uint64_t schedules_run() const { return schedules_run_; }  // As a long check last reported.
-  void signal(int number) const;  // To its whole process group.
-  void require_running() const;   // Throws RunError if someone has stopped it.
+  void signal(int number) const;                             // To its whole process group.
+  void require_running() const;  // Throws RunError if someone has stopped it.
 
  private:
   Worker(Engine engine, std::pair<Descriptor, Descriptor> sockets);

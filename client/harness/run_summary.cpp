@@ -29,6 +29,9 @@ Trial Run::summarise(const Sample& begin, const Sample& end, const Usage& usage)
   // The longest operation may not have been sampled, but its wait was timed.
   if (std::optional<double>& max = trial.latency_ns.max)
     max = std::max(*max, static_cast<double>(longest_client_wait(end.time)));
+  // Operations at the edges count in full, so long ones would swell the mean.
+  if (!settings_.finite() && trial.latency_ns.max > trial.seconds * second / 10)
+    trial.latency_ns.mean.reset();
   for (const auto& [histogram, statistic, metric] : catalog_.readings()) {
     if (const auto value = summary[histogram].*statistic.value) summary.set(metric, *value);
   }

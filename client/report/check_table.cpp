@@ -156,7 +156,9 @@ void add_barriers(Document& document, const Row& row) {
   document.paragraph(
       "Each was weakened alone, and two may cover for each other. \"Not needed\" comes from a "
       "complete search, and says nothing of more clients or operations; \"none found\" is no "
-      "proof at all. \"As acquire\" names a weaker order with which nothing failed.",
+      "proof at all. \"As acquire\" names a weaker order with which nothing failed, and is no "
+      "proof "
+      "either unless it says so.",
       Tone::faint);
 }
 

@@ -71,8 +71,9 @@ void explain_point(Document& document, const Point& point) {
 
 std::string resolution_in_words(const Row& row, const Explanation& explanation) {
   if (row.verdict == nullptr || row.verdict->reason != Judgement::Reason::unresolved) return "";
-  return fmt::format("\"Too close\" is a difference under {:g}x, which the model does not resolve.",
-                     explanation.resolution.value_or(1));
+  return fmt::format(
+      "\"Too close\" is a difference that may be under {:g}x, which the model does not resolve.",
+      explanation.resolution.value_or(1));
 }
 
 void explain_points(Document& document, const Comparison& comparison) {

@@ -19,7 +19,7 @@ std::string why_same(const Verdict& verdict) {
   if (verdict.ratio && !verdict.ratio->low) return "cannot be judged from one trial";
   if (verdict.reason == Judgement::Reason::too_noisy) return "is too noisy to judge";
   if (verdict.reason == Judgement::Reason::unresolved)
-    return "differs by less than the model resolves";
+    return "does not clearly differ by as much as the model resolves";
   return "shows no clear difference";
 }
 

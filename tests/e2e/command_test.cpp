@@ -70,7 +70,8 @@ TEST_CASE("releases are compared although they set more than strategies", "[comm
 }
 
 TEST_CASE("a fixed rate is ranked by CPU time, and --rank chooses", "[command]") {
-  const std::string command = "compare lock --lwlock cas,atomic --rate 100000" + quick;
+  const std::string command =
+      "compare lock --lwlock cas,atomic --rate 100000 --machine xeon-4s32c" + quick;
   CHECK(result_of(command)["verdicts"][0]["metric"] == "cpu");
   CHECK(result_of(command + " --rank ops")["verdicts"][0]["metric"] == "ops");
 }

@@ -54,10 +54,10 @@ TEST_CASE("a metric means what its result declares, whatever its name", "[saved]
   const auto report = [&](const std::string& better) {
     return "report " + folder.write("a.json", foreign_result(better).dump()) + " --rank parcels";
   };
-  CHECK(result_of(report("more"))["verdicts"][0]["verdict"] == "faster");
+  CHECK(result_of(report("more"))["verdicts"][0]["ratio"] == 2);
   CHECK(result_of(report("less"))["verdicts"][0]["ratio"] == 0.5);
   CHECK_THAT(shell("shmlab " + report("more")).out,
-             Contains("4.00kB") && Contains("2.00x more weight") && Contains("one round"));
+             Contains("4.00kB") && Contains("predicted weight") && Contains("round."));
 
   const Json unjudged = result_of(report("neither"));
   CHECK(unjudged["verdicts"].empty());

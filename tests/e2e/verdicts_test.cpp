@@ -80,6 +80,7 @@ TEST_CASE("what cannot be judged says why", "[verdicts]") {
   const auto [arguments, cause] = GENERATE(table<std::string, std::string>({
       {"lock --lwlock cas,atomic --think 1s --warmup 1ms --duration 1ms", "no operation"},
       {"spin --spinlock tas,ttas --hold 1ms --rate 5000 --duration 100ms", "did not keep up"},
+      {"lock --lwlock cas,atomic --ops 100 --stall 1ms", "less than one stall"},
       {"lock --lwlock cas,atomic --ops 20 --rank p999", "too few samples"},
       {"buffers --sweep spinlock,atomic --ops 50 --rank buffers_dirty", "neither more nor less"},
   }));
@@ -93,6 +94,19 @@ TEST_CASE("a misspelt metric is refused before anything runs", "[verdicts]") {
           .wait(60);
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, Catch::Contains("p98"));
+}
+
+TEST_CASE("a point that has stopped settling or keeping up is still a regression", "[verdicts]") {
+  const TempFolder folder;
+  Json result = result_of("run lock --rate 100000 --duration 20ms" + modelled);
+  const std::string old = folder.write("old.json", result.dump());
+  Json& point = result["points"][0];
+  for (Json& rate : point["throughput"]) rate = rate.get<double>() / 2;
+  point["unsettled"] = {{"cause", "it drifted"}, {"duration_needed", "1s"}};
+  const Json judged =
+      result_of("report " + folder.write("new.json", result.dump()) + " --baseline " + old, 1);
+  CHECK(judged["points"][0]["change"]["metric"] == "throughput");
+  CHECK(judged["points"][0]["change"]["ratio"] == Approx(0.5));
 }
 
 TEST_CASE("a baseline's points that have vanished are named", "[verdicts]") {

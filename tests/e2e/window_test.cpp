@@ -84,6 +84,10 @@ TEST_CASE("Little's law holds", "[window]") {
   CAPTURE(command, clients);
   const Json point =
       point_of(fmt::format("{} --clients {} --think 0 --repeat 1", command, clients));
+  if (point["latency_ns"]["mean"].is_null()) {
+    CHECK(point["latency_ns"]["max"] > seconds_of(point) * 1e8);  // Some client was starved.
+    return;
+  }
   const double busy = number(point["throughput"]["median"]) * number(point["latency_ns"]["mean"]);
   CHECK(busy / 1e9 == Approx(clients).epsilon(0.15));
 }
@@ -125,8 +129,8 @@ TEST_CASE("an operation that outlasts the window shows", "[window]") {
 }
 
 TEST_CASE("a stall ends with its trial", "[window]") {
-  Started run("exec shmlab run lock --stall 600s --stalls 1000 --duration 50ms --repeat 1");
-  CHECK(run.wait(60).status == 0);
+  Started run("exec shmlab run lock --stall 1min --stalls 1000 --duration 50ms --repeat 1");
+  CHECK(run.wait(50).status == 0);
 }
 
 TEST_CASE("the model gives as many stalls as were asked for", "[window]") {
@@ -138,7 +142,7 @@ TEST_CASE("the model gives as many stalls as were asked for", "[window]") {
 
 TEST_CASE("blocked backends are not diluted by their drivers, nor a commit wait lost", "[window]") {
   const Json blocked = point_of(
-      "run pgbench --clients 8 --pages 4096 --buffers 64 --read-time 5ms "
+      "run pgbench --clients 8 --buffers 64 --read-time 5ms "
       "--duration 200ms --repeat 1" +
       modelled);
   CHECK(blocked["client_time"][0]["share"] > 0.9);

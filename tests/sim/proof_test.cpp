@@ -1,8 +1,7 @@
 // What a complete search covers besides the order of accesses: draws, spins, timeouts and budgets.
-#include "tests/support/catch.hpp"
-
 #include "shm/core/draws.hpp"
 #include "tests/sim/small_program.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::checker {
 namespace {

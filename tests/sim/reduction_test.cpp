@@ -1,10 +1,10 @@
 // The complete search against plain enumeration, on random programs.
-#include "tests/support/catch.hpp"
 #include <map>
 #include <set>
 
 #include "daemon/checker/choosers.hpp"
 #include "tests/sim/small_program.hpp"
+#include "tests/support/catch.hpp"
 
 namespace shmlab::checker {
 namespace {
