@@ -26,6 +26,7 @@ CellMaker cells_of(const Quantity& quantity) {
 Cell judged_cell(const Judgement& judgement, const Quantity& quantity) {
   const std::string ratio = judgement.ratio ? show_ratio(judgement.ratio->value) + " " : "";
   if (judgement.verdict == Judgement::Outcome::same) {
+    if (judgement.ratio && !judgement.ratio->low) return ratio + "one trial";
     constexpr std::array words = {"same", "too noisy", "too close"};  // By reason.
     return ratio + words.at(static_cast<size_t>(
                        judgement.reason.value_or(Judgement::Reason::no_difference)));

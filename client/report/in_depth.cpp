@@ -93,7 +93,7 @@ Table metric_table(const Comparison& comparison) {
     const Unit unit = comparison.quantity(name).unit();
     const bool is_count = unit == Unit::count && value == std::floor(value);
     const auto interval = comparison.first().intervals.find(name);
-    const bool varies = interval != comparison.first().intervals.end() &&
+    const bool varies = value != 0 && interval != comparison.first().intervals.end() &&
                         interval->second.low < interval->second.high;
     table.rows.push_back({name,
                           is_count ? Scalar::of(value).text : show_in(unit, value),

@@ -34,10 +34,10 @@ struct Shortfall {
 
 class Prediction {
  public:
-  Prediction(const Settings& settings, const PageInput& input, uint32_t trial_number)
+  Prediction(const Settings& settings, const PageInput& input)
       : settings_(settings),
         machine_(load_machine(settings[setting::machine])),
-        run_(settings, input, machine_, Random(settings.point_seed(), trial_number).next()),
+        run_(settings, input, machine_, settings.point_seed()),
         window_(
             run_.world().run(), [this](Window::Edge edge) { return read_meters(edge); },
             cpu::forever),
@@ -230,7 +230,11 @@ class Prediction {
 }  // namespace
 
 Trial predict(const Settings& settings, const PageInput& input, uint32_t trial_number) {
-  return Prediction(settings, input, trial_number).make();
+  // Set-up draws from the seed too, and an interval must cover what that varies.
+  Settings own = settings;
+  const uint64_t seed = Random(settings[setting::seed], trial_number).next() >> 33;
+  own.set(setting::seed, std::to_string(seed));
+  return Prediction(own, input).make();
 }
 
 }  // namespace shmlab::sim

@@ -55,6 +55,14 @@ std::map<std::string, Estimate> estimates_of(const Json& point) {
   std::map<std::string, Estimate> all;
   all["throughput"] = estimate(point["throughput"]["median"], point["throughput"]);
   for (const auto& [name, interval] : point["intervals"].items()) {
+    if (name.ends_with("/s")) {
+      double rate = 0;
+      for (const Json& trial : point["trials"]) {
+        rate += trial["metrics"].at(name.substr(0, name.size() - 2)).get<double>() /
+                trial["seconds"].get<double>() / static_cast<double>(point["trials"].size());
+      }
+      all[name] = estimate(rate, interval);
+    }
     for (const Json* figures : {&point["latency_ns"], &point["metrics"], &point}) {
       if (figures->contains(name)) all[name] = estimate(figures->at(name), interval);
     }

@@ -43,6 +43,14 @@ TEST_CASE("an interval covers a second steady state", "[verdicts]") {
   CHECK(first["high"].get<double>() > 1.005 * first["low"].get<double>());
 }
 
+TEST_CASE("each of a prediction's runs warms its pool differently", "[verdicts]") {
+  const Json point =
+      point_of("run buffers --clients 1 --duration 1us --warmup 0 --repeat 4" + modelled);
+  const Json& interval = point["intervals"]["usage_count_2"];
+  CHECK(interval["high"].get<double>() - interval["low"].get<double>() > 10);
+  CHECK(point["intervals"]["cas_retries"] == Json{{"low", 0}, {"high", 0.75}});
+}
+
 TEST_CASE("a prediction that has not settled names the duration that it needs", "[verdicts]") {
   const std::string rivals = "spin --spinlock ttas,ticket --clients 8 --hold 100us" + modelled;
   CHECK_THAT(why_unjudged(rivals + " --duration 1ms"),
