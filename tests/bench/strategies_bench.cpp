@@ -10,7 +10,14 @@ namespace {
 
 // Of the second point over the first.
 Figure gain(const std::string& arguments) {
-  const Json verdict = test::result_of("compare " + arguments).at("verdicts").at(0);
+  const Json result = test::result_of("compare " + arguments);
+  const Json& points = result.at("points");
+  if (points.at(0).contains("unsettled") || points.at(1).contains("unsettled")) {
+    WARN("not settled, so a bare ratio: " << arguments);
+    return points[1]["throughput"]["median"].get<double>() /
+           points[0]["throughput"]["median"].get<double>();
+  }
+  const Json& verdict = result.at("verdicts").at(0);
   Figure figure(verdict.at("ratio").get<double>());
   figure.low = verdict.at("low");
   figure.high = verdict.at("high");
