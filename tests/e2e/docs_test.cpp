@@ -80,10 +80,10 @@ TEST_CASE("the walk-throughs work word for word", "[.walk-through]") {
   }
   script +=
       "build/shmlab compare activity --status-read locked,counted --rank status_reads --clients 32 "
-      "--duration 1ms --machine xeon-2s64c --output ranked.json\n";
+      "--duration 5ms --machine xeon-2s64c --output ranked.json\n";
   const Outcome outcome = Started(fmt::format("cd {} && exec bash -x {}", folder.path(),
                                               folder.write("all.sh", script)))
-                              .wait(1800);
+                              .wait(3600);
   CAPTURE(outcome.out, outcome.err);
   REQUIRE(outcome.status == 0);
   CHECK(Json::parse(read_file(folder.path("ranked.json")))["verdicts"][0]["verdict"] == "faster");

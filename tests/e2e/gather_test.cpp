@@ -62,7 +62,7 @@ TEST_CASE("a deadline ends a run in the middle of a message", "[gather]") {
       "--ring 8 --message 32MB --clients 2 --duration 5ms --warmup 0 "
       "--queue local,global,lazy-send,stream");
   check_each(points, "messages", 0);
-  CHECK_THAT(points.front().at("warnings").dump(), Contains("no tuple was completed"));
+  CHECK_THAT(points.front().at("warnings").dump(), Contains("no operation was completed"));
 }
 
 TEST_CASE("a deadline loses no tuple that a worker held back", "[gather]") {

@@ -53,7 +53,9 @@ GatherPlan::GatherPlan(const RunContext& context)
   constexpr size_t stamps_max = 2048;
   const size_t in_flight_max = context.settings[setting::ring] * 2 / frame_bytes(tuples.bytes_min);
   const auto gap = static_cast<size_t>(20 * microsecond / std::max(leader_ns, workers_ns));
-  const size_t gap_max = std::max<size_t>(std::min(pace.ops_limit, limit / worker_count) / 8, 1);
+  constexpr size_t samples_min = 1000;  // Enough for a p99, if there are so many tuples.
+  const size_t gap_max =
+      std::max<size_t>(std::min(pace.ops_limit, limit / worker_count) / samples_min, 1);
   tuples.timed_gap = std::max(std::min(gap, gap_max), in_flight_max / stamps_max + 1);
   stamps_per_worker = in_flight_max / tuples.timed_gap + 4;
   Shape stamp_shape = {.bytes = stamps_per_worker * sizeof(Nanoseconds)};
