@@ -90,14 +90,12 @@ void derive_client_time(Point& point) {
   std::ranges::stable_sort(shares, std::greater{}, &TimeShare::share);
 }
 
-void check_verdicts(const std::vector<Verdict>& verdicts, const std::vector<Point>& points) {
-  for (size_t index = 0; index < verdicts.size(); ++index) {
-    const Verdict& verdict = verdicts[index];
-    if (std::max(verdict.point, verdict.baseline) >= points.size() ||
-        group_of(points[verdict.point]) != group_of(points[verdict.baseline])) {
-      throw UserError("verdicts[{}] does not name two points of one group", index);
-    }
-  }
+// They do not if the points have been edited since.
+bool verdicts_fit(const std::vector<Verdict>& verdicts, const std::vector<Point>& points) {
+  return std::ranges::all_of(verdicts, [&](const Verdict& verdict) {
+    return std::max(verdict.point, verdict.baseline) < points.size() &&
+           group_of(points[verdict.point]) == group_of(points[verdict.baseline]);
+  });
 }
 
 void check_and_complete(Result& result) {
@@ -118,7 +116,7 @@ void check_and_complete(Result& result) {
       point.prediction->resolution = released_resolution;
     point.change.reset();
   }
-  if (result.verdicts) check_verdicts(*result.verdicts, result.points);
+  if (result.verdicts && !verdicts_fit(*result.verdicts, result.points)) result.verdicts.reset();
   if (result.shard && (result.shard->count == 0 || result.shard->count > points_max)) {
     throw UserError("shard.count must be from 1 to {}", points_max);
   }

@@ -80,6 +80,15 @@ TEST_CASE("a result declares every metric that it has", "[saved]") {
   }
 }
 
+TEST_CASE("a result whose points have been edited is judged again", "[saved]") {
+  const TempFolder folder;
+  Json result = Json::parse(read_file(released("predicted.json")));
+  result["points"].erase(0);
+  const Json judged = result_of("report " + folder.write("a.json", result.dump()));
+  CHECK(judged["points"].size() == 1);
+  CHECK(judged["verdicts"].empty());
+}
+
 TEST_CASE("a damaged result is refused, with the place", "[saved]") {
   const TempFolder folder;
   const auto [pointer, value, message] = GENERATE(table<std::string, std::string, std::string>({
