@@ -56,7 +56,7 @@ GatherPlan::GatherPlan(const RunContext& context)
   constexpr size_t samples_min = 1000;  // Enough for a p99, if there are so many tuples.
   const size_t gap_max =
       std::max<size_t>(std::min(pace.ops_limit, limit / worker_count) / samples_min, 1);
-  tuples.timed_gap = std::max(std::min(gap, gap_max), in_flight_max / stamps_max + 1);
+  tuples.timed_gap = std::min(std::max(gap, in_flight_max / stamps_max + 1), gap_max);
   stamps_per_worker = in_flight_max / tuples.timed_gap + 4;
   Shape stamp_shape = {.bytes = stamps_per_worker * sizeof(Nanoseconds)};
   stamps = context.layout.records("GatherSentAt", stamp_shape.pad_to(cpu::apart_bytes),
