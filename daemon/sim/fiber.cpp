@@ -68,6 +68,8 @@ void Context::enter(boost::context::detail::transfer_t transfer) {
 #ifdef __SANITIZE_ADDRESS__
 void Context::announce_switch(Context& next, bool for_good) {
   next_ = &next;
+  // The last frame never returns, and its red zones would outlive the stack's mapping.
+  if (for_good) __asan_unpoison_memory_region(stack_bottom_, stack_bytes_);
   __sanitizer_start_switch_fiber(for_good ? nullptr : &sanitizer_state_, next.stack_bottom_,
                                  next.stack_bytes_);
   if (for_good) sanitizer_state_ = nullptr;
