@@ -140,12 +140,13 @@ void add_intervals(Point& point, const Result& result) {
   names.emplace_back("fairness");
   for (const auto& [name, value] : point.metrics) names.push_back(name);
   for (const std::string& name : names) {
-    const Quantity quantity = Quantity(name, result, point).comparable_in(result, point);
+    const Quantity named(name, result, point);
+    const Quantity quantity = named.comparable_in(result, point);
     const std::optional<Estimate> estimate = quantity.estimate(point);
     if (!estimate || !estimate->low || !estimate->high) continue;
     Interval interval = {*estimate->low, *estimate->high};
     // The rule of three: what no trial saw may still happen three times in as many again.
-    if (interval.high == 0 && Quantity(name, result, point).unit() == Unit::count) {
+    if (interval.high == 0 && named.unit() == Unit::count) {
       interval.high = 3 / static_cast<double>(point.trials.size()) /
                       (quantity.name() == name ? 1 : point.seconds());
     }
