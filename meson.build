@@ -55,6 +55,7 @@ simulated = declare_dependency(
 
 subdir('client/native')
 subdir('client/traces')
+subdir('client/server')
 subdir('client/experiment')
 subdir('client/calibrate')
 subdir('client/report')

@@ -6,6 +6,7 @@ config_sources = files(
   'base/text.cpp',
   'base/units.cpp',
   'files/toml_file.cpp',
+  'settings/assignments.cpp',
   'settings/flags.cpp',
   'settings/general.cpp',
   'settings/machine.cpp',

@@ -62,7 +62,7 @@ bool Command::takes(const Setting& setting, const WorkloadSpec* workload) const 
 }
 
 std::string Command::usage() const {
-  constexpr std::array spellings = {"", " WHAT", " [TOPIC]", " FILE..."};
+  constexpr std::array spellings = {"", " WHAT", " [TOPIC]", " FILE...", " [clear]"};
   return std::string(name) + spellings.at(static_cast<size_t>(operands));
 }
 
@@ -103,6 +103,7 @@ const std::vector<Command>& commands() {
       {"stop", none, "stop a running daemon and its clients", stop_command, {&socket}},
       {"report", files, "join saved results and show them again", report_command, {&format, &output, &rank, &columns, &baseline}},
       {"calibrate", none, "measure this host and write a machine file for the model", calibrate_command, {&latency, &output}},
+      {"cache", action, "list or clear the builds and clusters that 'server' keeps", cache_command},
       {"list", topic, "list workloads, studies, machines, settings or strategies", list_command, {&format}},
   };
   // clang-format on

@@ -13,9 +13,10 @@ namespace shmlab {
 
 enum class Operands : uint8_t {
   none,
-  what,   // A workload, a study or a scenario file, and then any settings.
-  topic,  // At most one.
-  files,  // At least one.
+  what,    // A workload, a study or a scenario file, and then any settings.
+  topic,   // At most one.
+  files,   // At least one.
+  action,  // At most one.
 };
 
 struct Command {
@@ -60,6 +61,7 @@ int check_command(const Arguments& arguments);
 int attach_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
 int calibrate_command(const Arguments& arguments);
+int cache_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 int status_command(const Arguments& arguments);
 int top_command(const Arguments& arguments);

@@ -50,7 +50,7 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
   for (const size_t position : shard.share_of(plan)) {
     measured.push_back({&plan[position], position});
     for (const auto& [setting, value] : plan[position].settings.values()) {
-      if (setting->type == Type::file) presenter.protect_input(value.text);
+      if (setting->takes_files()) presenter.protect_input(value.text);
     }
   }
   std::optional<TimelineTrial> timeline;

@@ -1,4 +1,5 @@
 cli_sources += files(
+  'cache.cpp',
   'calibrate.cpp',
   'commands.cpp',
   'experiment.cpp',
@@ -12,7 +13,7 @@ cli_sources += files(
   'top_view.cpp',
 )
 
-cli_deps = [documents, native_link, traces]
+cli_deps = [documents, native_link, traces, real_server]
 cli = declare_dependency(
   link_with: static_library('cli', cli_sources, override_options: ['optimization=1'],
                             cpp_pch: precompiled / 'standard.hpp', dependencies: cli_deps),

@@ -78,6 +78,7 @@ struct Task {
   Measured* point;
   uint32_t round;
   int input_fd;
+  const PreparedServer* server = nullptr;
   int reruns = 0;
 
   const Settings& settings() const { return point->planned->settings; }
@@ -93,6 +94,7 @@ class Session {
       point.notes = input.notes;
       round.push_back({&point, 0, input.file.get()});
     }
+    prepare_servers(round);
     // The points of a group run next to each other, and every other round runs backwards, so that
     // drift falls on all alike.
     std::ranges::stable_sort(round, {},
@@ -154,6 +156,19 @@ class Session {
     return inputs_.emplace(sources, load_page_input(sources)).first->second;
   }
 
+  // Builds take minutes, so every point's files are checked first.
+  void prepare_servers(std::vector<Task>& tasks) {
+    for (const Task& task : tasks) {
+      if (!task.settings().workload().is_external()) continue;
+      if (!preparer_) preparer_.emplace();
+      preparer_->check(task.settings());
+    }
+    for (Task& task : tasks) {
+      if (!task.settings().workload().is_external()) continue;
+      task.server = &servers_.emplace_back(preparer_->prepare(task.settings(), task.point->notes));
+    }
+  }
+
   std::optional<Task> next(std::deque<Task>& queue) {
     while (!queue.empty() && interrupted == 0) {
       const Task task = queue.front();
@@ -205,8 +220,8 @@ class Session {
       const std::optional<Task> task = next(queue);
       if (!task) return;
       const bool started = attempt(*task, [&] {
-        if (!lane.worker) lane.worker.emplace(task->settings().engine());
-        lane.worker->start(task->settings(), task->round, task->input_fd);
+        if (!lane.worker) lane.worker.emplace(task->settings());
+        lane.worker->start(task->settings(), task->round, task->input_fd, task->server);
       });
       if (started) return void(lane.task = task);
       lane.worker.reset();
@@ -266,6 +281,8 @@ class Session {
     }
   }
 
+  std::optional<ServerPreparer> preparer_;
+  std::deque<PreparedServer> servers_;
   std::map<PageSources, PageInputFile> inputs_;
   std::map<Measured*, std::map<uint32_t, Trial>> done_;  // By round.
   std::deque<Task> native_;

@@ -44,10 +44,15 @@ class Planner {
   Planner(const Scenario& scenario, const std::vector<Given>& flags, bool checking,
           const Resolver& resolver)
       : scenario_(scenario), checking_(checking), resolver_(resolver) {
+    std::map<std::string, std::vector<std::string>> texts_by_flag;  // Some may be repeated.
     for (const Given& flag : flags) {
       const Setting& setting = setting_named(flag.name);
       if (setting.scope == Scope::command) continue;
-      flags_.push_back(make_axis(flag.name, split_list(setting, flag.text), ""));
+      std::vector<std::string>& texts = texts_by_flag[flag.name];
+      for (const std::string& text : split_list(setting, flag.text)) texts.push_back(text);
+      const auto earlier = std::ranges::find(flags_, flag.name, &Axis::name);
+      (earlier != flags_.end() ? *earlier : flags_.emplace_back()) =
+          make_axis(flag.name, texts, "");
       if (lower_case(flag.text) == "all") open_ended_.insert(flag.name);
     }
   }

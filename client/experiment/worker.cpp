@@ -38,13 +38,14 @@ pid_t spawn(const std::string& program, int socket) {
 
 }  // namespace
 
-Worker::Worker(Engine engine) : Worker(engine, socket_pair()) {}
+// A real server is run by the simulator, on the model or not.
+Worker::Worker(const Settings& point)
+    : Worker(point.engine() == Engine::native && !point.workload().is_external(), socket_pair()) {}
 
-Worker::Worker(Engine engine, std::pair<Descriptor, Descriptor> sockets)
-    : engine_(engine),
+Worker::Worker(bool is_daemon, std::pair<Descriptor, Descriptor> sockets)
+    : is_daemon_(is_daemon),
       channel_(std::move(sockets.first)),
-      pid_(spawn(engine == Engine::native ? daemon_program() : simulator_program(),
-                 sockets.second.get())) {}
+      pid_(spawn(is_daemon ? daemon_program() : simulator_program(), sockets.second.get())) {}
 
 Worker::~Worker() {
   if (pid_ != 0) reap();
@@ -52,7 +53,7 @@ Worker::~Worker() {
 
 // A daemon is given time to end its clients. A simulator has none, and may be too busy to notice.
 int Worker::reap() {
-  if (engine_ == Engine::native) {
+  if (is_daemon_) {
     constexpr int patience_ms = 3000;
     shutdown(fd(), SHUT_WR);
     pollfd closed = {.fd = fd(), .events = 0};
@@ -66,12 +67,14 @@ int Worker::reap() {
 }
 
 std::string Worker::name() const {
-  return fmt::format("the {} (pid {})", engine_ == Engine::native ? "daemon" : "simulator", pid_);
+  return fmt::format("the {} (pid {})", is_daemon_ ? "daemon" : "simulator", pid_);
 }
 
-void Worker::start(const Settings& point, uint32_t trial_number, int input_fd) {
-  channel_.send({{"request", "run"}, {"point", point}, {"trial", trial_number}},
-                std::span(&input_fd, input_fd < 0 ? 0 : 1));
+void Worker::start(const Settings& point, uint32_t trial_number, int input_fd,
+                   const PreparedServer* server) {
+  Json request = {{"request", "run"}, {"point", point}, {"trial", trial_number}};
+  if (server != nullptr) write_json(request["server"], *server);
+  channel_.send(request, std::span(&input_fd, input_fd < 0 ? 0 : 1));
 }
 
 std::optional<Trial> Worker::take_result() {

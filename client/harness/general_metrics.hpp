@@ -1,6 +1,8 @@
 // The metrics that belong to no workload.
 #pragma once
 
+#include <vector>
+
 #include "config/wire/metric.hpp"
 
 namespace shmlab {
@@ -13,5 +15,7 @@ inline const Metric cpu_metric = {.name = "cpu_seconds",
                                   .is_total = true};
 inline const Metric switches_metric = {
     .name = "context_switches", .better = Better::less, .is_total = true};
+
+inline std::vector<Metric> general_metrics() { return {ops_metric, cpu_metric, switches_metric}; }
 
 }  // namespace shmlab

@@ -55,6 +55,7 @@ size_t Run::bytes_needed(const Segment& segment, const Settings& settings, const
 }
 
 std::vector<Metric> Run::metrics_of(Settings settings) {
+  if (settings.workload().is_external()) return general_metrics();
   settings.erase(setting::trace);  // It has not been read.
   const Segment segment(settings, 0);
   return Run(segment, settings, 0, segment.procs().first_backend, {}).metrics();

@@ -31,6 +31,7 @@ const Explanation& explanation_of(const Point& point) {
 Cell name_of(const Explanation::Structure& structure) { return structure.name; }
 
 Cell name_of(const Explanation::Line& line) {
+  if (!line.code.empty()) return fmt::format("{}, in {}", line.name, line.code);
   return line.false_sharing ? Cell(line.name + " (false sharing)", Tone::bad) : line.name;
 }
 

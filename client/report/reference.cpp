@@ -14,10 +14,10 @@ namespace shmlab {
 namespace {
 
 const char* type_name(Type type) {
-  constexpr std::array names = {"count",  "percent",       "number",        "time",
-                                "size",   "size or range", "pages or size", "on or off",
-                                "choice", "strategy",      "text",          "file"};
-  static_assert(names.size() == static_cast<size_t>(Type::file) + 1);
+  constexpr std::array names = {"count",         "percent",       "number",    "time",   "size",
+                                "size or range", "pages or size", "on or off", "choice", "strategy",
+                                "text",          "file",          "NAME=VALUE"};
+  static_assert(names.size() == static_cast<size_t>(Type::assignments) + 1);
   return names.at(static_cast<size_t>(type));
 }
 
@@ -40,6 +40,7 @@ Table reference_table(const Section& section) {
 std::string values_taken(const Setting& setting) {
   std::vector<std::string> choices;
   if (setting.type == Type::choice) choices = choices_of(setting);
+  if (setting.or_file) choices.emplace_back("a file");
   for (const Strategy& strategy : strategies_of(setting.name)) {
     choices.push_back(std::string(strategy.name) + (strategy.correct ? "" : " (wrong)"));
   }

@@ -26,6 +26,10 @@ std::string simulator_program() {
   return (in_build_tree() ? program_folder() : prefix() / "libexec/shmlab") / "shmlab-sim";
 }
 
+std::string guest_folder() {
+  return in_build_tree() ? program_folder() / "daemon/guest" : prefix() / "libexec/shmlab/guest";
+}
+
 std::string data_folder(std::string_view kind) {
   return (in_build_tree() ? program_folder() / "data" : prefix() / "share/shmlab") / kind;
 }

@@ -76,4 +76,20 @@ std::string printable(std::string_view text) {
   return line;
 }
 
+std::vector<std::string> split_outside(std::string_view text, char separator,
+                                       std::string_view quotes) {
+  std::vector<std::string> pieces;
+  size_t start = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (quotes.find(text[at]) != quotes.npos) {
+      if (const size_t closing = text.find(text[at], at + 1); closing != text.npos) at = closing;
+    } else if (text[at] == separator) {
+      pieces.emplace_back(trim(text.substr(start, at - start)));
+      start = at + 1;
+    }
+  }
+  pieces.emplace_back(trim(text.substr(start)));
+  return pieces;
+}
+
 }  // namespace shmlab

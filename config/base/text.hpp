@@ -9,6 +9,9 @@ namespace shmlab {
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
+// The pieces, trimmed. A separator between two of the same `quotes` is text.
+std::vector<std::string> split_outside(std::string_view text, char separator,
+                                       std::string_view quotes = "");
 
 // One line, with nothing in it that a terminal would obey.
 std::string printable(std::string_view text);

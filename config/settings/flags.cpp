@@ -18,6 +18,13 @@ bool is_switch_value(const std::string& word) {
   return std::ranges::count(values, lower_case(word.substr(0, word.find(',')))) != 0;
 }
 
+// A text may be another program's flag, as in "--configure --enable-cassert".
+bool is_next_flag(const std::string& flag, const std::string& word) {
+  if (!word.starts_with("--")) return false;
+  return setting_named(flag.substr(2)).type != Type::text || word == "--help" ||
+         lookup_setting(word.substr(2, word.find('=') - 2)) != nullptr;
+}
+
 [[noreturn]] void refuse_flag(const std::string& flag) {
   std::vector<std::string> flags = {"--help", "--version"};
   for (const std::string& name : setting_names()) flags.push_back("--" + name);
@@ -97,7 +104,7 @@ Arguments parse_arguments(int argc, char* const* argv) {
       arguments.version = true;
     } else if (!flag.starts_with("--") || lookup_setting(flag.substr(2)) == nullptr) {
       refuse_flag(flag);  // An abbreviation too, which a new setting could make ambiguous.
-    } else if (found == no_value || value.empty() || (flag == typed && value.starts_with("--"))) {
+    } else if (found == no_value || value.empty() || (flag == typed && is_next_flag(flag, value))) {
       throw UserError("{} needs a value", flag);
     } else {
       const Setting& setting = setting_named(flag.substr(2));
@@ -114,14 +121,9 @@ Arguments parse_arguments(int argc, char* const* argv) {
 
 std::vector<std::string> split_list(const Setting& setting, std::string_view text) {
   const std::string whole(text);
-  if (setting.type == Type::file && access(whole.c_str(), F_OK) == 0) return {whole};
-  std::vector<std::string> values;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(',', start), text.size());
-    values.emplace_back(trim(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  return values;
+  if (setting.takes_files() && access(whole.c_str(), F_OK) == 0) return {whole};
+  if (setting.type == Type::assignments) return {whole};  // Each name has a list of its own.
+  return split_outside(text, ',', setting.type == Type::text ? "'\"" : "");
 }
 
 }  // namespace shmlab

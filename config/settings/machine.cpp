@@ -44,6 +44,7 @@ constexpr MachineKey keys[] = {
     {"sibling-slowdown", &Machine::sibling_slowdown, number, 1, 3},
     {"spinning-sibling-slowdown", &Machine::spinning_sibling_slowdown, number, 1, 3},
     {"misses-in-flight", &Machine::misses_in_flight, number, 1, 64},
+    {"program-access-ns", &Machine::program_access_ns, number, 0.01, 100},
     {"queued-share", &Machine::queued_share, number, 0.01, 1.25},
     {"mixed-share", &Machine::mixed_share, number, 0.01, 2},
     {"reread-share", &Machine::reread_share, number, 0.01, 2},
@@ -58,6 +59,8 @@ constexpr MachineKey keys[] = {
     {"context-switch-ns", &Machine::context_switch_ns, number, 1, 1e6},
     {"interrupt-ns", &Machine::interrupt_ns, number, 1, 1e6},
     {"time-slice-ns", &Machine::time_slice_ns, number, 1e4, 1e9},
+    {"kernel-copy-ns-per-kb", &Machine::kernel_copy_ns_per_kb, number, 0, 1e5},
+    {"fork-ns", &Machine::fork_ns, number, 0, 1e9},
 };
 
 const std::vector<std::string> bases = {"estimated", "fitted", "calibrated"};

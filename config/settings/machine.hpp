@@ -46,6 +46,7 @@ struct Machine {
   double sibling_slowdown = 1.1;
   double spinning_sibling_slowdown = 1;
   double misses_in_flight = 4;
+  double program_access_ns = 0.435;
 
   double queued_share = 0.52;
   double mixed_share = 0.95;
@@ -62,6 +63,8 @@ struct Machine {
   double context_switch_ns = 1200;
   double interrupt_ns = 1500;
   double time_slice_ns = 9e6;
+  double kernel_copy_ns_per_kb = 275;
+  double fork_ns = 500e3;
 
   uint32_t cluster_count() const {
     return static_cast<uint32_t>(sockets * dies_per_socket * clusters_per_die);

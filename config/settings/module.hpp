@@ -56,7 +56,7 @@ struct Module {
 };
 
 // The measurements of real machines that predictions of a workload have been checked against.
-enum class Evidence : uint8_t { none, lock_benchmarks, queue_benchmarks, servers };
+enum class Evidence : uint8_t { none, lock_benchmarks, queue_benchmarks, servers, real_code };
 
 struct WorkloadSpec {
   std::string_view name;
@@ -70,6 +70,9 @@ struct WorkloadSpec {
   std::vector<Role> (*roles)(const Settings&) = nullptr;  // By default, `clients` clients.
   bool (*finite)(const Settings&) = nullptr;  // Whether it ends without `duration` or `ops`.
   std::unique_ptr<Workload> (*make)(const RunContext&);
+
+  // It runs the user's own programs, and so has no segment and no Workload.
+  bool is_external() const { return make == nullptr; }
 };
 
 // One line of a registry.

@@ -154,6 +154,7 @@ Settings resolve_segment(const std::vector<Given>& given) {
 
 Settings resolve_attached(const WorkloadSpec& workload, const std::vector<Given>& given,
                           const Settings& daemon) {
+  if (workload.is_external()) throw UserError("{} cannot attach to a daemon", workload.name);
   // A release names segment strategies too, and they must agree with the daemon's as well.
   const Draft asked(&workload, Engine::native, settings_of(workload, Engine::native), given);
   if (engine_for(given) != Engine::native) {

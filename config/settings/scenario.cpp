@@ -8,6 +8,7 @@
 #include "config/base/paths.hpp"
 #include "config/base/text.hpp"
 #include "config/files/toml_file.hpp"
+#include "config/settings/assignments.hpp"
 #include "config/settings/flags.hpp"
 
 namespace shmlab {
@@ -78,7 +79,7 @@ class Reader {
     // A file that lies beside the scenario is found from anywhere.
     for (std::string& text : texts) {
       std::error_code ignored;
-      if (setting->type == Type::file && fs::is_regular_file(folder_ / text, ignored)) {
+      if (setting->takes_files() && !text.empty() && fs::exists(folder_ / text, ignored)) {
         text = folder_ / text;
       }
     }
@@ -207,6 +208,7 @@ Axis make_axis(const std::string& name, const std::vector<std::string>& texts,
   Axis axis = {.name = name, .origin = origin};
   try {
     if (texts.empty()) throw UserError("the list is empty");
+    if (setting.type == Type::assignments) return axis.values = assignment_product(texts), axis;
     for (const std::string& text : texts) {
       const std::vector<Strategy> strategies = strategies_of(name);
       const bool means_all = lower_case(text) == "all" && !strategies.empty() &&

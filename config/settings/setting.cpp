@@ -1,9 +1,12 @@
 #include "config/settings/setting.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "config/base/errors.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/assignments.hpp"
 #include "config/settings/table.hpp"
 
 namespace shmlab {
@@ -36,8 +39,10 @@ Value choice_value(const Setting& setting, std::string_view text) {
   const std::vector<std::string> choices = choices_of(setting);
   const auto found = std::ranges::find(choices, word);
   if (found == choices.end()) {
-    throw UserError("unknown value '{}'{} (values: {})", text, suggestion(word, choices),
-                    join(choices));
+    if (setting.or_file && access(std::string(text).c_str(), F_OK) == 0)
+      return whole_value(Value::a_file, std::string(text));
+    throw UserError("unknown value '{}'{} (values: {}{})", text, suggestion(word, choices),
+                    join(choices), setting.or_file ? ", or a file that exists" : "");
   }
   return whole_value(found - choices.begin(), word);
 }
@@ -62,6 +67,8 @@ Value parse_unlimited(const Setting& setting, std::string_view text) {
     case Type::choice:
     case Type::strategy:
       return choice_value(setting, text);
+    case Type::assignments:
+      return {.text = spelt(parse_assignments(text))};
     case Type::text:
     case Type::file:
       break;

@@ -25,6 +25,7 @@ enum class Type : uint8_t {
   strategy,    // A line of the registry NAME.txt.
   text,
   file,
+  assignments,  // NAME=VALUE, any number of them: see assignments.hpp.
 };
 
 enum class Scope : uint8_t {
@@ -45,14 +46,19 @@ struct Setting {
   bool always_shown = false;          // Reports give it even at its default.
   bool spans_operations = false;      // A time that no one operation has to sit out.
   bool repeatable = false;            // As a flag. Of any other, only the last is kept.
+  bool or_file = false;               // A choice that may also be the path of a file.
   std::string_view help;
   Type type = Type::text;  // The handle sets it.
+
+  bool takes_files() const { return type == Type::file || or_file; }
 };
 
 using SettingList = std::vector<const Setting*>;
 
 // A value that has passed its setting's checks.
 struct Value {
+  static constexpr int64_t a_file = -1;  // The position of a choice that is a path.
+
   std::string text;     // The canonical spelling: equal values have equal text.
   int64_t integer = 0;  // A count, nanoseconds, bytes, pages, or the position of a choice.
   int64_t upper = 0;    // The end of a size range.
@@ -104,6 +110,7 @@ using StrategySetting =
     TypedSetting<Type::strategy, uint8_t>;  // Its position, for Registry::visit().
 using TextSetting = TypedSetting<Type::text, std::string>;
 using FileSetting = TypedSetting<Type::file, std::string>;
+using AssignmentsSetting = TypedSetting<Type::assignments, std::string>;
 
 // A strategy's own setting, such as a spin count. A point has it only if it uses that strategy.
 template <typename SettingType>

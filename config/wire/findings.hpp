@@ -28,6 +28,7 @@ struct Explanation {
   };
   struct Line : Cost {
     std::vector<std::string> fields;  // Those that it was fetched for.
+    std::string code;                 // In a real program, the function that lost most time on it.
     double false_transfers = 0;
     bool false_sharing = false;
   };

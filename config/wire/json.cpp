@@ -72,6 +72,7 @@ static void transfer(Node& node, Explanation::Cost& cost) {
 static void transfer(Node& node, Explanation::Line& line) {
   transfer(node, static_cast<Explanation::Cost&>(line));
   node.field("fields", line.fields);
+  node.sparse("code", line.code);
   node.field("false_transfers", line.false_transfers);
   node.field("false_sharing", line.false_sharing);
 }

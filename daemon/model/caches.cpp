@@ -9,7 +9,7 @@ Caches::Caches(const Hardware& hardware, Agenda& agenda, uint64_t seed)
       line_shift_(hardware.line_shift),
       copy_words_((hardware.cpus / hardware.threads_per_core + 63) / 64),
       stride_(sizeof(Line) + copy_words_ * sizeof(uint64_t)),
-      requests_(process_slot(hardware.cpus)),
+      requests_(process_slot(hardware.cpus_with_remote)),
       traffic_(requests_.size()) {
   for (Slot slot = process_slot(0); slot < requests_.size(); ++slot) {
     requests_[slot].core = static_cast<uint16_t>(cpu_of(slot) / hardware.threads_per_core);

@@ -3,10 +3,11 @@
 
 namespace shmlab::sim {
 
-Computer::Computer(const Machine& machine, size_t processes_max, uint64_t seed)
-    : hardware_(machine),
+Computer::Computer(const Machine& machine, size_t processes_max, uint64_t seed,
+                   uint32_t remote_cpus)
+    : hardware_(machine, remote_cpus),
       lookahead_(hardware_.routes[0].latency / 4),
-      agenda_(process_slot(hardware_.cpus)),
+      agenda_(process_slot(hardware_.cpus_with_remote)),
       caches_(hardware_, agenda_, seed),
       run_queues_(hardware_, agenda_, caches_, processes_max),
       random_(seed, 1) {}
@@ -23,8 +24,8 @@ Computer::~Computer() {
 
 void Computer::add_process(std::function<void()> body, std::optional<uint32_t> pinned_to) {
   ++unfinished_;
-  run_queues_.add(pinned_to).context.reset(
-      [this, body = std::move(body)]() -> Context& { return live(body); });
+  run_queues_.add(pinned_to, task_ != nullptr ? task_->clock : time_)
+      .context.reset([this, body = std::move(body)]() -> Context& { return live(body); });
 }
 
 Context& Computer::live(const std::function<void()>& body) {
@@ -227,6 +228,17 @@ uint64_t Computer::compare_exchange(Word word, uint64_t expected, uint64_t desir
   line->failed_cas += swaps ? 0 : 1;
   caches_.wrote(*line, task_->clock, swaps, swaps);
   return old;
+}
+
+void Computer::begin_change(Word word, Operation operation) {
+  const std::array costs = {hardware_.access, hardware_.atomic, hardware_.cas};
+  begin_atomic(word, costs.at(static_cast<size_t>(operation)));
+}
+
+void Computer::end_change(Word word, Outcome outcome) {
+  Line& line = *caches_.line_at(word.address);
+  line.failed_cas += outcome == Outcome::failed ? 1 : 0;
+  caches_.wrote(line, task_->clock, outcome == Outcome::changed, outcome == Outcome::changed);
 }
 
 uint32_t Computer::poll(Word word, uint64_t& value, uint32_t max_spins, Ticks delay) {

@@ -15,13 +15,15 @@ class Computer final : public VirtualCpu {
  public:
   static constexpr Nanoseconds time_max = Nanoseconds{30} * 3600 * second;
 
-  Computer(const Machine& machine, size_t processes_max, uint64_t seed);
+  // Remote CPUs are another machine's. They are numbered after this one's, and run only what is
+  // pinned to them, which must use no shared memory.
+  Computer(const Machine& machine, size_t processes_max, uint64_t seed, uint32_t remote_cpus = 0);
   ~Computer() override;  // Unwinds the processes that have not finished.
 
   const Hardware& hardware() const { return hardware_; }
   Caches& caches() { return caches_; }
 
-  // Processes are numbered from 0 as they are added.
+  // Processes are numbered from 0 as they are added. One may add another.
   void add_process(std::function<void()> body, std::optional<uint32_t> pinned_to);
 
   enum class Stop : uint8_t { limit, halted, finished, stuck };
@@ -32,11 +34,20 @@ class Computer final : public VirtualCpu {
   // For the running process.
   void halt() { halted_ = true, agenda_.set(supervisor_slot, task_->clock); }
   void start_stalls(Nanoseconds stall, double mean_gap_ns, std::function<void()> count);
+  uint32_t current_cpu() const { return task_->cpu->number; }
+  void system_call(Nanoseconds work);
+
+  // For a process that changes memory itself. begin_change() returns when it may, having taken as
+  // long as that operation; end_change() says what came of it, before any other process runs.
+  enum class Operation : uint8_t { store, update, compare_exchange };
+  enum class Outcome : uint8_t { changed, unchanged, failed };
+  void begin_change(Word word, Operation operation);
+  void end_change(Word word, Outcome outcome);
 
   // For the supervisor, between runs. It may also call now() and wake(), which cost it nothing.
   uint64_t accesses() const { return accesses_; }
   TimeSplit time_split(uint32_t process) const;
-  Nanoseconds cpu_time() const;
+  Nanoseconds cpu_time() const;  // These two leave out remote CPUs.
   uint64_t context_switches() const;
   Nanoseconds longest_nap() const { return longest_nap_; }  // That a process has asked for.
   bool any_stalled() const { return stalled_ > 0; }

@@ -10,63 +10,31 @@ namespace {
 
 constexpr size_t lines_listed = 10;
 
-// The fields that the line was fetched for.
-std::vector<std::string> fields_of(const Line& line, const World& world, const Caches& caches) {
-  const size_t part_bytes = caches.line_bytes() / 16;
-  std::vector<std::string> names;
-  for (size_t offset = 0; offset < caches.line_bytes(); ++offset) {
-    if ((line.wanted >> offset / part_bytes & 1) == 0) continue;
-    std::optional<Place> place = world.locate(caches.address_of(line) + offset);
-    if (!place || (place->field == nullptr && !place->region->shape.fields.empty())) continue;
-    // A long field, such as a ring's bytes, is named by where this line begins in it.
-    const size_t field_start = place->field != nullptr ? place->field->offset : 0;
-    place->offset -= std::min(place->offset - field_start, offset);
-    if (std::ranges::count(names, place->name()) == 0) names.push_back(place->name());
-  }
-  if (names.empty()) names.push_back(world.name_of(caches.address_of(line)));
-  return names;
-}
-
 void add_costs(Explanation::Cost& cost, const Line& line) {
   cost.transfers += line.transfers;
   cost.failed_cas += line.failed_cas;
   cost.time_lost_ns += static_cast<double>(nanoseconds_of(line.time_lost));
 }
 
-Explanation::Line describe(const Line& line, const World& world, const Caches& caches) {
-  // Two words that are used alike and apart cause half of their line's transfers each.
-  constexpr double false_share_flagged = 0.3;
-  constexpr uint32_t transfers_to_judge = 16;
-  Explanation::Line entry;
-  entry.fields = fields_of(line, world, caches);
-  entry.name = entry.fields.front();
-  add_costs(entry, line);
-  entry.false_transfers = line.false_transfers;
-  entry.false_sharing = entry.false_transfers / entry.transfers >= false_share_flagged &&
-                        line.transfers >= transfers_to_judge;
-  return entry;
-}
-
-std::vector<Explanation::Line> hottest_lines(const World& world, const Caches& caches) {
-  std::vector<Line*> lines = caches.moved_lines();
-  const auto listed = static_cast<ptrdiff_t>(std::min(lines.size(), lines_listed));
-  // Never by address, which differs from one process to the next.
-  std::ranges::partial_sort(lines, lines.begin() + listed, std::greater{}, &Line::time_lost);
+std::vector<Explanation::Line> described_lines(const LineNames& names, const Caches& caches) {
   std::vector<Explanation::Line> list;
-  for (const Line* line : std::span(lines).first(listed))
-    list.push_back(describe(*line, world, caches));
+  for (const Line* line : hottest_lines(caches, lines_listed)) {
+    names.describe(*line, list.emplace_back());
+    add_costs(list.back(), *line);
+  }
   return list;
 }
 
 // A structure of many warm lines can cost more than any one hot line.
-std::vector<Explanation::Structure> hottest_structures(const World& world, const Caches& caches) {
+std::vector<Explanation::Structure> hottest_structures(const LineNames& names,
+                                                       const Caches& caches) {
   using Total = Explanation::Structure;
   std::vector<Total> totals;
   for (const Line* line : caches.moved_lines()) {
-    const std::optional<Place> place = world.locate(caches.address_of(*line));
-    if (!place) continue;
-    auto total = std::ranges::find(totals, place->region->name, &Total::name);
-    if (total == totals.end()) total = totals.insert(total, Total{{place->region->name}});
+    const std::optional<std::string> name = names.structure_of(*line);
+    if (!name) continue;
+    auto total = std::ranges::find(totals, *name, &Total::name);
+    if (total == totals.end()) total = totals.insert(total, Total{{*name}});
     ++total->lines;
     add_costs(*total, *line);
   }
@@ -90,20 +58,30 @@ std::optional<double> if_known(double percent) {
 
 }  // namespace
 
-Explanation explain(const Machine& machine, const World& world, const Caches& caches,
-                    const TimeSplit& client_time, uint64_t accesses) {
+std::vector<Line*> hottest_lines(const Caches& caches, size_t count) {
+  std::vector<Line*> lines = caches.moved_lines();
+  count = std::min(lines.size(), count);
+  // Never by address, which differs from one process to the next.
+  std::ranges::partial_sort(lines, lines.begin() + static_cast<ptrdiff_t>(count), std::greater{},
+                            &Line::time_lost);
+  lines.resize(count);
+  return lines;
+}
+
+Explanation explain(const Machine& machine, Evidence evidence, const LineNames& names,
+                    const Caches& caches, const TimeSplit& client_time, uint64_t accesses) {
   return {.machine = machine.name,
           .cpus = machine.cpu_count(),
           .basis = machine.basis,
           .accuracy = machine.accuracy(),
-          .error = std::string(error_on(world.run().settings().workload().evidence)),
+          .error = std::string(error_on(evidence)),
           .resolution = resolution,
           .fitted_error_percent = if_known(machine.fitted_error_percent),
           .held_out_error_percent = if_known(machine.held_out_error_percent),
           .accesses = accesses,
           .time_split = shares_of(client_time),
-          .hottest_lines = hottest_lines(world, caches),
-          .hottest_structures = hottest_structures(world, caches)};
+          .hottest_lines = described_lines(names, caches),
+          .hottest_structures = hottest_structures(names, caches)};
 }
 
 }  // namespace shmlab::sim

@@ -32,8 +32,9 @@ uint32_t distance_between(const Machine& machine, uint32_t cluster, uint32_t oth
 
 }  // namespace
 
-Hardware::Hardware(const Machine& machine)
+Hardware::Hardware(const Machine& machine, uint32_t remote_cpus)
     : cpus(machine.cpu_count()),
+      cpus_with_remote(cpus + remote_cpus),
       threads_per_core(static_cast<uint32_t>(machine.threads_per_core)),
       cpus_per_cluster(cpus / machine.cluster_count()),
       cpus_per_socket(cpus / static_cast<uint32_t>(machine.sockets)),

@@ -27,7 +27,7 @@ struct Hardware {
   static constexpr uint32_t distances = 5;
   static constexpr uint32_t levels_on_socket = 3;
 
-  explicit Hardware(const Machine& machine);
+  explicit Hardware(const Machine& machine, uint32_t remote_cpus = 0);
 
   uint32_t nearest(uint32_t cluster, ClusterSet others) const {
     uint32_t distance = 0;
@@ -44,6 +44,7 @@ struct Hardware {
   uint32_t scattered(uint32_t index) const;
 
   uint32_t cpus;
+  uint32_t cpus_with_remote;
   uint32_t threads_per_core;
   uint32_t cpus_per_cluster;
   uint32_t cpus_per_socket;

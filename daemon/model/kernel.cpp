@@ -22,6 +22,11 @@ void Computer::leave_kernel(Doing before) {
   task_->turn_to(before);
 }
 
+void Computer::system_call(Nanoseconds work) {
+  drain();
+  compute(nanoseconds_of(about(hardware_.system_call, random_)) + work);
+}
+
 void Computer::sleep_until(Ticks time) {
   const Doing before = task_->turn_to(Doing::sleeping);
   run_queues_.sleep(*task_, time);
@@ -160,6 +165,7 @@ TimeSplit Computer::time_split(uint32_t process) const {
 Nanoseconds Computer::cpu_time() const {
   Nanoseconds total = 0;
   for (const Task& task : run_queues_.tasks()) {
+    if (task.cpu->number >= hardware_.cpus) continue;
     const Ticks open = task.cpu->running == &task ? time_ - task.cpu->turn_began : 0;
     total += nanoseconds_of(task.cpu_time + std::max<Ticks>(open, 0));
   }
@@ -168,7 +174,9 @@ Nanoseconds Computer::cpu_time() const {
 
 uint64_t Computer::context_switches() const {
   uint64_t total = 0;
-  for (const Task& task : run_queues_.tasks()) total += task.switches;
+  for (const Task& task : run_queues_.tasks()) {
+    total += task.cpu->number < hardware_.cpus ? task.switches : 0;
+  }
   return total;
 }
 

@@ -7,6 +7,8 @@ simulator_sources += files(
   'modelled_run.cpp',
   'predict.cpp',
   'run_queues.cpp',
+  'steady_state.cpp',
   'store_buffer.cpp',
   'trust.cpp',
+  'world_names.cpp',
 )

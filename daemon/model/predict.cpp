@@ -1,8 +1,9 @@
 // One trial on the model: how long to warm up and to measure, and the result.
 #include "client/harness/window.hpp"
-#include "daemon/model/batches.hpp"
 #include "daemon/model/explain.hpp"
 #include "daemon/model/modelled_run.hpp"
+#include "daemon/model/steady_state.hpp"
+#include "daemon/model/world_names.hpp"
 #include "daemon/sim/engines.hpp"
 
 namespace shmlab::sim {
@@ -15,22 +16,10 @@ constexpr uint64_t warmup_accesses_max = 2'000'000;
 constexpr uint64_t window_accesses_min = 110'000;
 constexpr uint64_t window_accesses_max = 5'000'000;
 constexpr uint64_t warmup_ops_per_client = 4;
-constexpr double window_ops_per_client = 6;
-constexpr double stalls_min = 40;
-constexpr double slices_min = 4;
-constexpr double error_max = 0.04;
-constexpr double drift_ignored = 0.02;
 
 constexpr Nanoseconds warmup_max = 10 * second;
 constexpr Nanoseconds window_max = 3600 * second;
-constexpr Nanoseconds nap_required_max = millisecond;  // The first sleep of a spinlock's back-off.
 constexpr Nanoseconds cold_start_max = 2 * millisecond;
-
-// What a window has seen too little of, and how long it would have to be.
-struct Shortfall {
-  double needed_ns = 0;
-  const char* of = "";
-};
 
 class Prediction {
  public:
@@ -41,12 +30,10 @@ class Prediction {
         window_(
             run_.world().run(), [this](Window::Edge edge) { return read_meters(edge); },
             cpu::forever),
-        slice_(static_cast<Nanoseconds>(machine_.time_slice_ns)),
         clients_(settings[setting::clients]),
         scale_((usual_seeds - 1) / settings.value_or(setting::repeat, usual_seeds) + 1),
         open_ended_(!settings.has(setting::duration) && !settings.finite()) {
-    const size_t processes = run_.world().run().processes().size();
-    oversubscribed_ = processes > machine_.cpu_count();
+    rhythm_ = rhythm_of(settings, machine_, run_.world().run().processes().size());
   }
 
   Trial make() {
@@ -98,8 +85,9 @@ class Prediction {
       closing_ = meters;
       std::ranges::transform(meters.client_time, opening_.client_time, meters.client_time.begin(),
                              std::minus{});
-      explanation_ =
-          explain(machine_, run_.world(), computer.caches(), meters.client_time, meters.accesses);
+      explanation_ = explain(machine_, settings_.workload().evidence,
+                             WorldNames(run_.world(), computer.caches()), computer.caches(),
+                             meters.client_time, meters.accesses);
     }
     return run.sample(meters.time);
   }
@@ -128,11 +116,10 @@ class Prediction {
           static_cast<double>(computer.caches().first_uses() - first_uses_before) *
           machine_.memory_ns;
       const bool is_cold = cold_ns > 0.1 * static_cast<double>(computer.cpu_time() - cpu_before);
-      const bool warm =
-          computer.accesses() - before >= scale_ * warmup_accesses_min &&
-          run_.ops() >= warmup_ops_per_client * clients_ &&
-          length >= std::max({oversubscribed_ ? slice_ : 0, 2 * computer.longest_nap(),
-                              is_cold ? cold_start_max : 0});
+      const bool warm = computer.accesses() - before >= scale_ * warmup_accesses_min &&
+                        run_.ops() >= warmup_ops_per_client * clients_ &&
+                        length >= std::max({rhythm_.time_slice, 2 * computer.longest_nap(),
+                                            is_cold ? cold_start_max : 0});
       if (warm || computer.accesses() >= accesses_max) break;
     }
     return true;
@@ -156,71 +143,32 @@ class Prediction {
     return batches;
   }
 
-  // A steady start proves little, so a window must also be long enough for rare events.
-  Shortfall shortfall(Nanoseconds length, uint64_t ops, uint64_t switches) {
-    const auto window = static_cast<double>(length);
-    Shortfall worst;
-    const auto require = [&](double needed_ns, const char* of) {
-      if (needed_ns > std::max(window, worst.needed_ns)) worst = {needed_ns, of};
-    };
-    // At a fixed rate, clients take turns whatever their number.
-    const double ops_min = window_ops_per_client * (settings_.has(setting::rate) ? 1 : clients_);
-    require(window * ops_min / std::max(static_cast<double>(ops), 1.0), "operations");
-    require(2 * static_cast<double>(std::min(run_.computer().longest_nap(), nap_required_max)),
-            "of the processes' timed sleeps");
-    if (const double stalls = settings_.value_or(setting::stalls, 0); stalls > 0) {
-      const double period_ns = std::max<double>(second / stalls, settings_[setting::stall]);
-      require(stalls_min * period_ns / clients_, "stalls");
-    }
-    if (oversubscribed_) {
-      // Processes that sleep often never use up a slice; for them, ten turns on a CPU count as one.
-      const double turns = static_cast<double>(switches) / machine_.cpu_count();
-      const double slice = static_cast<double>(slice_);
-      require(
-          std::clamp(window * 10 / std::max(turns, 1e-9) * slices_min, slice, slices_min * slice),
-          "time slices");
-    }
-    return worst;
-  }
-
   bool settled(const Batches& batches) {
     const Nanoseconds window = run_.now() - opening_.time;
     if (window >= window_max) return true;
     const Computer& computer = run_.computer();
-    if (computer.accesses() - opening_.accesses < scale_ * window_accesses_min ||
-        batches.count() < Batches::enough)
-      return false;
-    // Back-off sleeps grow for as long as they starve, and throughput follows them slowly.
-    if (window < 2 * computer.longest_nap()) return false;
-    const Batches::Steadiness steadiness = batches.steadiness();
-    return steadiness.error <= error_max &&
-           std::abs(steadiness.drift) <= std::clamp(steadiness.error, drift_ignored, error_max) &&
-           shortfall(window, run_.ops() - opening_.ops,
-                     computer.context_switches() - opening_.switches)
-                   .needed_ns == 0;
+    return computer.accesses() - opening_.accesses >= scale_ * window_accesses_min &&
+           has_settled(rhythm_,
+                       {window, run_.ops() - opening_.ops,
+                        computer.context_switches() - opening_.switches, computer.longest_nap()},
+                       batches);
   }
 
   Settling settling(const Batches& batches) {
-    const Batches::Steadiness steadiness = batches.steadiness();
-    const Shortfall lack = shortfall(window_.length(), closing_.ops - opening_.ops,
-                                     closing_.switches - opening_.switches);
-    // Each half has half of the batches, and the two errors add in squares.
-    return {.drift = steadiness.drift,
-            .drift_error = std::min(2 * steadiness.error, 2.0),
-            .seconds_needed = lack.needed_ns / second,
-            .shortfall = lack.of,
-            .chose_its_length = open_ended_};
+    return settling_of(rhythm_,
+                       {window_.length(), closing_.ops - opening_.ops,
+                        closing_.switches - opening_.switches, run_.computer().longest_nap()},
+                       batches, open_ended_);
   }
 
   const Settings& settings_;
   Machine machine_;
   ModelledRun run_;
   Window window_;
-  Nanoseconds slice_;
+  Rhythm rhythm_;
   uint32_t clients_;
   uint64_t scale_;
   bool open_ended_;
-  bool oversubscribed_;
   bool opened_ = false;  // A run that fails early has only a closing edge, which stands for both.
   Meters opening_;
   Meters closing_;
@@ -232,8 +180,7 @@ class Prediction {
 Trial predict(const Settings& settings, const PageInput& input, uint32_t trial_number) {
   // Set-up draws from the seed too, and an interval must cover what that varies.
   Settings own = settings;
-  const uint64_t seed = Random(settings[setting::seed], trial_number).next() >> 33;
-  own.set(setting::seed, std::to_string(seed));
+  own.set(setting::seed, std::to_string(seed_of_trial(settings, trial_number)));
   return Prediction(own, input).make();
 }
 

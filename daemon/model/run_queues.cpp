@@ -47,7 +47,7 @@ RunQueues::RunQueues(const Hardware& hardware, Agenda& agenda, Caches& caches, s
       idle_(hardware.cpus),
       on_idle_core_(hardware.cpus),
       crowded_(hardware.cpus) {
-  for (uint32_t number = 0; number < hardware.cpus; ++number) {
+  for (uint32_t number = 0; number < hardware.cpus_with_remote; ++number) {
     const uint32_t core = number / hardware.threads_per_core;
     cpus_.push_back({.number = number,
                      .core = core,
@@ -57,16 +57,18 @@ RunQueues::RunQueues(const Hardware& hardware, Agenda& agenda, Caches& caches, s
   for (const Cpu& cpu : cpus_) note_state(cpu);
 }
 
-Task& RunQueues::add(std::optional<uint32_t> pinned_to) {
+Task& RunQueues::add(std::optional<uint32_t> pinned_to, Ticks time) {
   Task& task = tasks_.emplace_back();
   task.number = static_cast<uint32_t>(tasks_.size() - 1);
   task.pinned = pinned_to.has_value();
   task.cpu = &cpus_[pinned_to.value_or(first_cpu_of(task.number, hardware_))];
-  make_ready(task, *task.cpu, 0);
+  task.clock = task.doing_since = time;
+  make_ready(task, time == 0 ? *task.cpu : choose_cpu(task), time);
   return task;
 }
 
 void RunQueues::note_state(const Cpu& cpu) {
+  if (cpu.number >= hardware_.cpus) return;
   idle_.put(cpu.number, cpu.running == nullptr);
   const auto core =
       cpus().subspan(size_t{cpu.core} * hardware_.threads_per_core, hardware_.threads_per_core);
@@ -169,6 +171,7 @@ void RunQueues::hand_over(Cpu& cpu, Ticks time) {
   if (!cpu.ready.empty()) {
     return start(cpu, *take_ready(cpu, false), time + hardware_.context_switch);
   }
+  if (cpu.number >= hardware_.cpus) return;
   for (const uint32_t size : {hardware_.cpus_per_socket, hardware_.cpus}) {
     const std::optional<uint32_t> found = crowded_.near(cpu.number, size);
     if (!found) continue;
@@ -188,7 +191,7 @@ void RunQueues::requeue(Task& task) {
   raise_floor(cpu, task.clock);
   hand_over(cpu, task.clock);
   const auto load = [](const Cpu& each) { return each.ready.size() + (each.running ? 1 : 0); };
-  Cpu& emptiest = balances ? *std::ranges::min_element(cpus_, {}, load) : cpu;
+  Cpu& emptiest = balances ? *std::ranges::min_element(cpus(), {}, load) : cpu;
   if (load(emptiest) < load(cpu)) {
     task.fair_time -= cpu.fair_floor;
     return make_ready(task, emptiest, task.clock);

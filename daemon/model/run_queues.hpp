@@ -72,12 +72,11 @@ class RunQueues {
   RunQueues(const Hardware& hardware, Agenda& agenda, Caches& caches, size_t tasks_max);
 
   Cpu& cpu(uint32_t number) { return cpus_[number]; }
-  std::span<Cpu> cpus() { return cpus_; }
+  std::span<Cpu> cpus() { return std::span(cpus_).first(hardware_.cpus); }
   std::deque<Task>& tasks() { return tasks_; }
   const std::deque<Task>& tasks() const { return tasks_; }
 
-  // The process starts at time 0.
-  Task& add(std::optional<uint32_t> pinned_to);
+  Task& add(std::optional<uint32_t> pinned_to, Ticks time);
 
   // These take a running process off its CPU, at its own clock.
   void sleep(Task& task, Ticks until);

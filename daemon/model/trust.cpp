@@ -13,6 +13,8 @@ std::string_view error_on(Evidence evidence) {
     case Evidence::servers:
       return "Against real PostgreSQL servers, the model's median error is 27%, and one point in "
              "ten is off by over 125%.";
+    case Evidence::real_code:
+      return "TODO";
     case Evidence::none:
       break;
   }

@@ -10,6 +10,10 @@ namespace {
 Trial answer(const Json& request, Channel& channel) {
   const std::vector<Descriptor> descriptors = channel.take_descriptors();
   const auto settings = read_json<Settings>(request.at("point"));
+  if (settings.workload().is_external()) {
+    return run_server(settings, read_json<PreparedServer>(request.at("server")),
+                      request.value("trial", 0U));
+  }
   const Mapping block = Mapping::read_only(descriptors.empty() ? -1 : descriptors.front().get());
   const PageInput input = PageInput::view(block.bytes());
   if (settings.engine() == Engine::checker) {

@@ -29,7 +29,7 @@ std::string values_of(const Setting& setting) {
   if (setting.type == Type::strategy) return lines_of(std::string(setting.name));
   std::string text;
   for (const std::string& choice : choices_of(setting)) text += line(choice);
-  return text;
+  return setting.or_file ? text + files : text;
 }
 
 std::string flags_where(const std::function<bool(const Setting&)>& taken) {
@@ -61,6 +61,7 @@ std::vector<std::string> operands_in(const std::vector<std::string>& words) {
 std::string operands_of(const Command& command, size_t given) {
   if (command.operands == Operands::files) return files;
   if (command.operands == Operands::none || given > 0) return "";
+  if (command.operands == Operands::action) return line("clear", "remove every entry");
   return command.takes_settings() ? lines_of("workloads") + lines_of("studies") + files
                                   : lines_of("");
 }

@@ -2,6 +2,7 @@
 
 #include "client/workloads/common/connections.hpp"
 #include "client/workloads/pool/settings.hpp"
+#include "config/base/errors.hpp"
 #include "config/settings/resolve.hpp"
 
 namespace shmlab {
@@ -33,6 +34,10 @@ std::vector<Role> pgbench_roles(const Settings& settings) {
 
 // An update keeps its scan's page pinned, and asks for that one again.
 void validate_pgbench(const Settings& settings) {
+  if (settings[setting::script] != Script::select_only && !runs_tpcb_like(settings)) {
+    throw UserError("script: pgbench imitates only select-only and tpcb-like; 'server' runs {}",
+                    settings.text(setting::script));
+  }
   require_buffers_for(settings, 1, settings[setting::writes] > 0);
 }
 

@@ -1,27 +1,9 @@
 #pragma once
 
+#include "client/workloads/common/pgbench_settings.hpp"
 #include "config/settings/settings.hpp"
 
 namespace shmlab {
-
-enum class Script : uint8_t { select_only, tpcb_like };
-
-namespace setting {
-
-inline constexpr CountSetting scale(
-    {.name = "scale",
-     .fallback = "10",
-     .min = "1",
-     .max = "1000000",
-     .help = "pgbench's scale factor: 100,000 accounts, or 15MB, a unit"});
-
-inline constexpr ChoiceSetting<Script> script(
-    {.name = "script",
-     .fallback = "select-only",
-     .choices = "select-only tpcb-like",
-     .help = "the transaction; writes mixes the two, as the share of tpcb-like"});
-
-}  // namespace setting
 
 // CPU time a transaction, measured on PostgreSQL 15.18 with prepared statements on an AMD EPYC.
 struct ScriptCost {

@@ -1,0 +1,146 @@
+#include "client/server/server.hpp"
+
+#include "client/workloads/server/spec.hpp"
+
+namespace shmlab {
+namespace {
+
+// The socket's path is so short, and the same in each run, wherever the folder is. The server and
+// its clients all work in that folder.
+constexpr const char* socket_folder = "/proc/self/cwd";
+constexpr size_t story_lines_max = 12;
+
+bool has_any(const std::string& line, std::initializer_list<const char*> signs) {
+  return std::ranges::any_of(signs, [&](const char* sign) { return line.find(sign) != line.npos; });
+}
+
+// The first line with such a sign is the message, and those after it are the story.
+std::optional<Violation> told_in(const fs::path& log, const char* kind,
+                                 std::initializer_list<const char*> signs) {
+  const std::vector<std::string> lines = lines_of(contents_of(log));
+  auto line = std::ranges::find_if(lines, [&](const auto& each) { return has_any(each, signs); });
+  if (line == lines.end()) return {};
+  Violation violation = {kind, printable(*line)};
+  while (++line != lines.end() && violation.story.size() < story_lines_max) {
+    violation.story.push_back(printable(*line));
+  }
+  return violation;
+}
+
+}  // namespace
+
+Invocation ServerFiles::invocation(std::vector<std::string> words,
+                                   const std::string& log_name) const {
+  words.front() = install / "bin" / words.front();
+  const fs::path log = data.parent_path() / (log_name + ".log");
+  fs::remove(log);
+  return {.words = std::move(words),
+          .folder = data,
+          .log = log,
+          .environment = {"LC_ALL=C", "TZ=UTC", "PGUSER=postgres", "PGPASSFILE=none",
+                          "LD_LIBRARY_PATH=" + (install / "lib").string(),
+                          fmt::format("PGHOST={}", socket_folder)},
+          .unprivileged = true};
+}
+
+Server::Server(Programs& programs, ServerFiles files, Assignments settings)
+    : programs_(programs), files_(std::move(files)) {
+  // Dynamic segments are files in the folder, and so go when it does.
+  settings.insert({{"listen_addresses", ""},
+                   {"unix_socket_directories", socket_folder},
+                   {"dynamic_shared_memory_type", "mmap"},
+                   {"restart_after_crash", "off"},
+                   {"log_line_prefix", "%b: "}});
+  std::vector<std::string> words = {"postgres", "-D", "."};
+  for (const auto& [name, value] : settings) words.insert(words.end(), {"-c", name + "=" + value});
+  postmaster_ = start(words, Programs::Kind::server);
+  while (contents_of(files_.data / "postmaster.pid").find("\nready") == std::string::npos) {
+    if (const std::optional<int> status = programs_.status(postmaster_.id)) {
+      const std::optional<Violation> refusal = told_in(postmaster_.log, "", {"FATAL:"});
+      if (*status != 1 || !refusal) fail(postmaster_, *status);
+      throw UserError("the server did not start: {}",
+                      trim(refusal->message.substr(refusal->message.find("FATAL:") + 6)));
+    }
+    programs_.pass_time();
+  }
+}
+
+Server::Running Server::start(std::vector<std::string> words, Programs::Kind kind) {
+  const std::string name = words.front();
+  const Invocation invocation = files_.invocation(std::move(words), std::to_string(started_++));
+  return {programs_.start(invocation, kind), name, invocation.log};
+}
+
+Server::Running Server::start_sql(const std::string& statements, const std::string& database) {
+  const std::string file = fmt::format("{}.sql", started_);
+  write_file(files_.data / file, statements);
+  give_to_unprivileged(files_.data / file);
+  return start({"psql", "--no-psqlrc", "--quiet", "--no-align", "--tuples-only",
+                "--field-separator=\t", "--set=ON_ERROR_STOP=1", "--file=" + file, database});
+}
+
+Server::Running Server::start_pgbench(const Settings& settings, uint32_t clients, uint32_t threads,
+                                      uint64_t seed, const std::vector<std::string>& more) {
+  std::vector<std::string> words = {"pgbench",
+                                    "--no-vacuum",
+                                    fmt::format("--client={}", clients),
+                                    fmt::format("--jobs={}", threads),
+                                    fmt::format("--random-seed={}", seed),
+                                    "--protocol=" + settings[setting::protocol]};
+  if (files_.script.empty()) {
+    words.push_back("--builtin=" + settings.text(setting::script));
+  } else {
+    words.push_back("--file=" + files_.script.string());
+    words.push_back("--scale=" + settings.text(setting::scale));
+  }
+  words.insert(words.end(), more.begin(), more.end());
+  words.emplace_back(bench_database);
+  return start(words, Programs::Kind::driver);
+}
+
+void Server::require_no_crash() {
+  const std::optional<Violation> crash =
+      told_in(postmaster_.log, "crash",
+              {"TRAP:", "PANIC:", "was terminated by signal",
+               "shmlab's runtime:", "terminating any other active server processes"});
+  if (crash) throw ServerFailure(*crash);
+}
+
+void Server::fail(const Running& program, int status) {
+  require_no_crash();
+  std::optional<Violation> said =
+      told_in(program.log, Violation::could_not_run,
+              {"ERROR:", "FATAL:", "error:", "fatal:", "abort", "shmlab"});
+  if (said) throw ServerFailure(*said);
+  said = told_in(program.log, "", {""});
+  throw ServerFailure(
+      {Violation::could_not_run, fmt::format("{} ended with status {}{}", program.name, status,
+                                             said ? ": " + said->message : "")});
+}
+
+bool Server::has_ended(const Running& program) {
+  const std::optional<int> status = programs_.status(program.id);
+  const std::optional<int> own = programs_.status(postmaster_.id);
+  if (own && (program.id != postmaster_.id || *own != 0)) fail(postmaster_, *own);
+  if (status.value_or(0) == 0) return status.has_value();
+  // A client may learn of a crash before the server has logged it.
+  constexpr int moments = 5;
+  for (int moment = 0; moment < moments; ++moment) programs_.pass_time();
+  fail(program, *status);
+}
+
+std::string Server::finish(const Running& program) {
+  while (!has_ended(program)) programs_.pass_time();
+  return contents_of(program.log);
+}
+
+std::vector<std::string> Server::sql(const std::string& statements, const std::string& database) {
+  return lines_of(finish(start_sql(statements, database)));
+}
+
+void Server::shut_down() {
+  programs_.signal(postmaster_.id, SIGINT);
+  finish(postmaster_);
+}
+
+}  // namespace shmlab

@@ -1,0 +1,160 @@
+#include "daemon/guest/player.hpp"
+
+namespace shmlab::sim {
+namespace {
+
+using Operation = Computer::Operation;
+using Outcome = Computer::Outcome;
+
+// A loop that gives up and sleeps is found to have done so only afterwards, so the model spins in
+// pieces that grow with the wait.
+constexpr uint32_t first_spins = 16;
+constexpr uint32_t spins_max = 128;
+
+Word word_of(const GuestEntry& entry) {
+  return {reinterpret_cast<void*>(entry.address), entry.bytes};
+}
+
+uint64_t truncated(uint64_t value, uint32_t bytes) {
+  return value & ~uint64_t{0} >> (64 - 8 * bytes);
+}
+
+Profile::Key key_of(const Player::Memory& guest, const GuestEntry& entry) {
+  return {entry.address, entry.site, entry.caller, guest.is_client};
+}
+
+}  // namespace
+
+Player::Player(Computer& computer, const Machine& machine)
+    : computer_(computer),
+      access_ps_(std::llround(machine.program_access_ns * 1000)),
+      copy_ns_per_byte_(machine.kernel_copy_ns_per_kb / kilobyte) {}
+
+void Player::work(Memory& guest, uint64_t accesses) {
+  guest.work_ps += accesses * access_ps_;
+  computer_.compute(static_cast<Nanoseconds>(guest.work_ps / 1000));
+  guest.work_ps %= 1000;
+}
+
+uint64_t Player::value_now(const GuestEntry& entry) {
+  return truncated(word_of(entry).read() - counted_ahead(entry.address), entry.bytes);
+}
+
+// Code that is known to retry does so here, on the model, with no hand-over for each attempt.
+bool Player::compare_exchange(Memory& guest, const GuestEntry& entry) {
+  const Word word = word_of(entry);
+  const bool is_alone = (entry.flags & (flag_awaited | flag_counting)) == 0;
+  const bool retries = (entry.flags & flag_retried) != 0;
+  const bool follows_load = guest.loaded_from == entry.address;
+  uint64_t expected = retries && follows_load ? guest.loaded : truncated(entry.value, entry.bytes);
+  // What the guest expected was real memory's value, which may be ahead of the model's.
+  if ((entry.flags & flag_counting) != 0 && !(retries && follows_load)) expected = value_now(entry);
+  while (true) {
+    computer_.begin_change(word, Operation::compare_exchange);
+    const uint64_t found = is_alone ? expected : value_now(entry);
+    const bool swaps = std::exchange(expected, found) == found;
+    computer_.end_change(word, swaps ? Outcome::changed : Outcome::failed);
+    if (swaps || !retries) return swaps;
+  }
+}
+
+bool Player::access(Memory& guest, const GuestEntry& entry) {
+  const Word word = word_of(entry);
+  const bool is_awaited = (entry.flags & flag_awaited) != 0;
+  switch (static_cast<GuestEvent>(entry.event)) {
+    case event_compare_exchange:
+      return compare_exchange(guest, entry);
+    case event_load:
+      computer_.load(word, cpu::relaxed, {});
+      guest.loaded_from = entry.address;
+      guest.loaded = value_now(entry);
+      break;
+    case event_update:
+      computer_.begin_change(word, Operation::update);
+      computer_.end_change(word, is_awaited && (entry.flags & flag_exchanges) != 0 &&
+                                         word.read() == truncated(entry.value, entry.bytes)
+                                     ? Outcome::unchanged
+                                     : Outcome::changed);
+      break;
+    case event_store:
+      // Others must not see it before its line has come, and the guest cannot go on without it.
+      if (is_awaited) {
+        computer_.begin_change(word, Operation::store);
+        computer_.end_change(word, Outcome::changed);
+        break;
+      }
+      [[fallthrough]];
+    case event_write:
+      computer_.touch(word.address, entry.bytes, cpu::Access::write, {});
+      break;
+    case event_read:
+      computer_.touch(word.address, entry.bytes, cpu::Access::read, {});
+      break;
+    default:
+      break;
+  }
+  return false;
+}
+
+bool Player::play(Memory& guest, const GuestEntry& entry) {
+  if (entry.event == event_fence) return computer_.fence(cpu::seq_cst, {}), false;
+  if (entry.event == event_heavy_fence) return computer_.heavy_fence({}), false;
+  if (entry.event == event_yield) return computer_.yield({}), false;
+  if (entry.event == event_system_call) {
+    return computer_.system_call(
+               std::llround(static_cast<double>(entry.value) * copy_ns_per_byte_)),
+           false;
+  }
+  const Nanoseconds began = computer_.now();
+  if (entry.event == event_pause) computer_.pause({});
+  const bool swapped = access(guest, entry);
+  if ((entry.flags & flag_counting) != 0) counted_ahead(entry.address) -= entry.step;
+  if (entry.event != event_load && entry.event != event_pause) guest.loaded_from = 0;
+
+  const Profile::Key key = key_of(guest, entry);
+  const bool starts_spin = entry.event == event_pause && entry.address != 0 &&
+                           (!guest.spinning_at || guest.spinning_at->address != entry.address);
+  if (starts_spin) guest.spinning_at = key, guest.spins_allowed = first_spins;
+  if (guest.spinning_at && entry.event != event_pause &&
+      entry.address != guest.spinning_at->address) {
+    guest.spinning_at.reset();
+  }
+  if (profile_ == nullptr || entry.address == 0) return swapped;
+  if (starts_spin) ++profile_->uses[key].spin_waits;
+  const bool counts_swap = (entry.flags & flag_changes) != 0;
+  if (!counts_swap && computer_.caches().line_at(word_of(entry).address)->transfers == 0)
+    return swapped;
+  Profile::Use& use = profile_->uses[key];
+  use.time_lost += recorded_since(began);
+  if (guest.spinning_at) profile_->uses[*guest.spinning_at].spin_time += recorded_since(began);
+  if (counts_swap && use.swaps++ == 0 && entry.address >= GUEST_SHARED_BASE + 8) {
+    std::memcpy(&use.bytes_before, reinterpret_cast<char*>(entry.address) - 8, 8);
+  }
+  return swapped;
+}
+
+uint32_t Player::spin(Memory& guest, const GuestEntry& subject) {
+  const Nanoseconds began = computer_.now();
+  const Profile::Key key = key_of(guest, subject);
+  guest.spinning_at = key;
+  guest.spins_allowed = std::max(guest.spins_allowed, first_spins);
+  uint64_t value = subject.value;
+  const uint32_t spins =
+      computer_.spin_while_equal(word_of(subject), value, guest.spins_allowed, {});
+  if (spins == guest.spins_allowed) guest.spins_allowed = std::min(2 * spins, spins_max);
+  if (profile_ == nullptr) return spins;
+  Profile::Use& use = profile_->uses[key];
+  use.spins += spins;
+  use.spin_time += recorded_since(began);
+  use.time_lost += recorded_since(began);
+  return spins;
+}
+
+void Player::note_nap(const Profile::Key& spin, Nanoseconds since) {
+  if (profile_ == nullptr) return;
+  Profile::Use& use = profile_->uses[spin];
+  ++use.naps;
+  use.spin_time += recorded_since(since);
+}
+
+}  // namespace shmlab::sim

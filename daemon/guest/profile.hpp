@@ -1,0 +1,48 @@
+// Where guests' time has gone within a window.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "config/base/units.hpp"
+
+namespace shmlab::sim {
+
+struct Profile {
+  // One piece of code's use of one address.
+  struct Key {
+    uint64_t address;
+    uint64_t site;
+    uint64_t caller;
+    bool by_client;
+
+    auto operator<=>(const Key&) const = default;
+  };
+  struct Use {
+    Nanoseconds time_lost = 0;  // Waiting for its line, or spinning.
+    uint64_t swaps = 0;         // Compare-and-exchanges that changed the word.
+    uint64_t bytes_before = 0;  // The eight below the word, which may say what it belongs to.
+    uint64_t spin_waits = 0;
+    uint64_t spins = 0;
+    uint64_t naps = 0;          // Sleeps within a spin loop.
+    Nanoseconds spin_time = 0;  // With those.
+  };
+  struct Wait {
+    uint64_t sleeps = 0;
+    Nanoseconds time = 0;
+    Nanoseconds client_time = 0;
+  };
+
+  struct Hash {
+    size_t operator()(const Key& key) const {
+      return (key.address * 0x9e3779b97f4a7c15 >> 20) + key.site * 31 + key.caller;
+    }
+  };
+
+  Nanoseconds opened_at = 0;
+  std::unordered_map<Key, Use, Hash> uses;
+  std::map<std::string, Wait, std::less<>> waits;  // By the program's label.
+};
+
+}  // namespace shmlab::sim

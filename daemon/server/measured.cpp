@@ -1,0 +1,136 @@
+// A trial of a plain build on this host.
+#include <fcntl.h>
+
+#include <chrono>
+#include <fstream>
+
+#include "client/native/host_files.hpp"
+#include "client/workloads/server/spec.hpp"
+#include "config/base/text.hpp"
+#include "daemon/server/bench.hpp"
+#include "daemon/server/tally.hpp"
+#include "daemon/server/waits.hpp"
+
+namespace shmlab::sim {
+namespace {
+
+// Idle connections have sent no statement.
+constexpr const char* clients_activity =
+    "pg_stat_activity WHERE application_name = 'pgbench' AND query <> ''";
+constexpr const char* wait_event = "concat(wait_event_type, ':', wait_event)";
+constexpr Nanoseconds patience = 10 * second;
+
+// pgbench's log goes by this clock.
+Nanoseconds wall_time() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+class Measurement {
+ public:
+  Measurement(const Settings& settings, const WorkingCopy& copy, uint64_t seed)
+      : settings_(settings),
+        clients_(settings[setting::clients]),
+        bench_(programs_, copy, settings, seed) {}
+
+  Trial make() {
+    Server& server = bench_.server();
+    // Otherwise the copy would reach the disk within the window.
+    syncfs(Descriptor(open(server.files().data.c_str(), O_RDONLY | O_CLOEXEC)).get());
+    pgbench_ = bench_.start_clients(std::min<uint32_t>(clients_, allowed_cpus().size()));
+    bench_.await_connections(pgbench_, clients_ + settings_[setting::idle]);
+    const Server::Running sampler = server.start_sql(fmt::format(
+        "SELECT (extract(epoch FROM statement_timestamp()) * 1e6)::int8, string_agg({}, E'\\t') "
+        "FROM {} \\watch 0.05\n",
+        wait_event, clients_activity));
+    opened_at_ = wall_time() + settings_[setting::warmup];
+    closed_at_ = opened_at_ + settings_[setting::duration];
+    wait_until([&] { return wall_time() >= closed_at_; });
+    programs_.signal(sampler.id, SIGKILL);
+    stop_clients();
+
+    Trial trial = read_transactions();
+    read_samples(sampler.log).put_in(trial);
+    bench_.check_balances(trial.violations);
+    return trial;
+  }
+
+ private:
+  void wait_until(const std::function<bool()>& done) {
+    while (!bench_.server().has_ended(pgbench_) && !done()) programs_.pass_time();
+  }
+
+  // A transaction may be long, but not if all that are left wait for locks.
+  void stop_clients() {
+    bench_.ask_clients_to_stop();
+    for (std::vector<std::string> before;;) {
+      const Nanoseconds deadline = wall_time() + patience / 2;
+      wait_until([&] { return wall_time() >= deadline; });
+      if (bench_.server().has_ended(pgbench_)) return;
+      const Server::Running query = bench_.server().start_sql(
+          fmt::format("SELECT format('client backend %s waits for %s, in a statement from %s', "
+                      "pid, {}, query_start) FROM {} "
+                      "AND state = 'active' ORDER BY pid;",
+                      wait_event, clients_activity));
+      wait_until([&] { return programs_.status(query.id) || wall_time() >= deadline + patience; });
+      const std::vector<std::string> now = lines_of(contents_of(query.log));
+      const auto is_locked = [](const std::string& line) {
+        return line.find("Lock:") != line.npos;
+      };
+      if (!programs_.status(query.id))
+        throw ServerFailure({"stuck", "the server no longer answers"});
+      if (now == before && !now.empty() && std::ranges::all_of(now, is_locked)) {
+        throw ServerFailure({"stuck", "no transaction can finish: " + now.front(), "", now});
+      }
+      before = now;
+    }
+  }
+
+  bool is_in_window(Nanoseconds time) const { return time >= opened_at_ && time < closed_at_; }
+
+  Trial read_transactions() {
+    Tally tally(clients_);
+    for (const fs::path& path : fs::directory_iterator(bench_.server().files().data)) {
+      if (!path.filename().string().starts_with(Bench::log_prefix)) continue;
+      std::ifstream log(path);
+      for (std::string line; std::getline(log, line);) {
+        const std::optional<LoggedTransaction> done = LoggedTransaction::parse(line);
+        if (done && is_in_window(done->ended_at)) tally.add(done->client, done->latency);
+      }
+    }
+    return tally.trial(closed_at_ - opened_at_);
+  }
+
+  Waits read_samples(const fs::path& log) const {
+    std::map<std::string, double> seen;
+    double samples = 0;
+    for (const std::string& line : lines_of(contents_of(log))) {
+      const std::vector<std::string> fields = split_outside(line, '\t');
+      if (!is_in_window(std::atoll(fields.front().c_str()) * microsecond)) continue;
+      ++samples;
+      for (const std::string& event : std::span(fields).subspan(1)) ++seen[event];
+    }
+    seen.erase(":");  // Those that were not waiting.
+    Waits waits;
+    for (const auto& [event, count] : seen) {
+      const double time = count / samples * static_cast<double>(closed_at_ - opened_at_);
+      waits.add_sleeps(event, 0, time, time);
+    }
+    return waits;
+  }
+
+  const Settings& settings_;
+  uint32_t clients_;
+  HostPrograms programs_;
+  Bench bench_;
+  Server::Running pgbench_;
+  Nanoseconds opened_at_ = 0;
+  Nanoseconds closed_at_ = 0;
+};
+
+}  // namespace
+
+Trial measure_server(const Settings& settings, const WorkingCopy& copy, uint64_t seed) {
+  return Measurement(settings, copy, seed).make();
+}
+
+}  // namespace shmlab::sim

@@ -1,0 +1,24 @@
+#include "client/harness/general_metrics.hpp"
+#include "daemon/guest/turns.hpp"
+#include "daemon/server/bench.hpp"
+#include "daemon/sim/engines.hpp"
+
+namespace shmlab::sim {
+
+Trial run_server(const Settings& settings, const PreparedServer& prepared, uint32_t trial_number) {
+  const uint64_t seed = seed_of_trial(settings, trial_number);
+  const WorkingCopy copy(prepared, seed);
+  Trial trial;
+  try {
+    trial = (settings.engine() == Engine::model ? predict_server : measure_server)(settings, copy,
+                                                                                   seed);
+  } catch (const ServerFailure& failure) {
+    trial.violations.push_back(failure.violation);
+  } catch (const LostGuest& lost) {
+    trial.violations.push_back({"stuck", lost.what()});
+  }
+  trial.declared = general_metrics();
+  return trial;
+}
+
+}  // namespace shmlab::sim
