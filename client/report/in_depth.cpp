@@ -65,7 +65,7 @@ Table lock_table(const Point& point) {
   Table table = {
       {{"lock", Column::key}, {"acquires"}, {"contended"}, {"spins"}, {"sleeps"}, {"waited"}}};
   for (const LockUse& lock : point.locks) {
-    table.rows.push_back({lock.name, show_number(lock.acquires),
+    table.rows.push_back({lock.name, lock.acquires > 0 ? show_number(lock.acquires) : "-",
                           lock.acquires > 0 ? show_percent(lock.contended / lock.acquires) : "-",
                           show_number(lock.spins), show_number(lock.sleeps),
                           show_time(lock.wait_ns)});

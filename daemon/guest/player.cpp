@@ -20,7 +20,7 @@ uint64_t truncated(uint64_t value, uint32_t bytes) {
 }
 
 Profile::Key key_of(const Player::Memory& guest, const GuestEntry& entry) {
-  return {entry.address, entry.site, entry.caller, guest.is_client};
+  return {entry.address, std::to_array(entry.origin.code), guest.is_client};
 }
 
 }  // namespace
@@ -111,26 +111,32 @@ bool Player::play(Memory& guest, const GuestEntry& entry) {
   if ((entry.flags & flag_counting) != 0) counted_ahead(entry.address) -= entry.step;
   if (entry.event != event_load && entry.event != event_pause) guest.loaded_from = 0;
 
+  if (entry.address != 0) record(guest, entry, began);
+  return swapped;
+}
+
+// A spin lasts from its first pause until the guest turns to another word.
+void Player::record(Memory& guest, const GuestEntry& entry, Nanoseconds began) {
   const Profile::Key key = key_of(guest, entry);
-  const bool starts_spin = entry.event == event_pause && entry.address != 0 &&
-                           (!guest.spinning_at || guest.spinning_at->address != entry.address);
-  if (starts_spin) guest.spinning_at = key, guest.spins_allowed = first_spins;
-  if (guest.spinning_at && entry.event != event_pause &&
-      entry.address != guest.spinning_at->address) {
-    guest.spinning_at.reset();
+  const bool is_pause = entry.event == event_pause;
+  if (guest.spinning_at && guest.spinning_at->address != entry.address) guest.spinning_at.reset();
+  if (is_pause && !guest.spinning_at) guest.spinning_at = key, guest.spins_allowed = first_spins;
+  const bool is_swap = (entry.flags & flag_changes) != 0;
+  const bool has_waited = is_swap && (std::exchange(guest.has_slept, false) || guest.spinning_at);
+  if (profile_ == nullptr) return;
+  if (guest.spinning_at) {
+    Profile::Use& spin = profile_->uses[*guest.spinning_at];
+    spin.spins += is_pause ? 1 : 0;
+    spin.spin_time += recorded_since(began);
   }
-  if (profile_ == nullptr || entry.address == 0) return swapped;
-  if (starts_spin) ++profile_->uses[key].spin_waits;
-  const bool counts_swap = (entry.flags & flag_changes) != 0;
-  if (!counts_swap && computer_.caches().line_at(word_of(entry).address)->transfers == 0)
-    return swapped;
+  if (!is_swap && computer_.caches().line_at(word_of(entry).address)->transfers == 0) return;
   Profile::Use& use = profile_->uses[key];
   use.time_lost += recorded_since(began);
-  if (guest.spinning_at) profile_->uses[*guest.spinning_at].spin_time += recorded_since(began);
-  if (counts_swap && use.swaps++ == 0 && entry.address >= GUEST_SHARED_BASE + 8) {
-    std::memcpy(&use.bytes_before, reinterpret_cast<char*>(entry.address) - 8, 8);
+  use.swaps_after_waiting += has_waited ? 1 : 0;
+  if (is_swap && use.swaps++ == 0 && entry.address >= GUEST_SHARED_BASE + sizeof use.bytes_before) {
+    const auto* const word = static_cast<const char*>(word_of(entry).address);
+    std::memcpy(&use.bytes_before, word - sizeof use.bytes_before, sizeof use.bytes_before);
   }
-  return swapped;
 }
 
 uint32_t Player::spin(Memory& guest, const GuestEntry& subject) {

@@ -16,6 +16,7 @@ class Player {
     uint64_t loaded_from = 0;
     uint64_t loaded = 0;
     std::optional<Profile::Key> spinning_at;
+    bool has_slept = false;  // On shared memory, since its last swap.
     uint32_t spins_allowed = 0;
   };
 
@@ -39,6 +40,7 @@ class Player {
  private:
   bool compare_exchange(Memory& guest, const GuestEntry& entry);
   bool access(Memory& guest, const GuestEntry& entry);
+  void record(Memory& guest, const GuestEntry& entry, Nanoseconds began);
   int32_t& counted_ahead(uint64_t address) {
     return counted_ahead_[(address * 0x9e3779b97f4a7c15 >> 32) % counted_ahead_.size()];
   }

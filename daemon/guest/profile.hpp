@@ -1,6 +1,7 @@
 // Where guests' time has gone within a window.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -13,8 +14,7 @@ struct Profile {
   // One piece of code's use of one address.
   struct Key {
     uint64_t address;
-    uint64_t site;
-    uint64_t caller;
+    std::array<uint64_t, 3> code;  // From the innermost function outwards.
     bool by_client;
 
     auto operator<=>(const Key&) const = default;
@@ -22,8 +22,8 @@ struct Profile {
   struct Use {
     Nanoseconds time_lost = 0;  // Waiting for its line, or spinning.
     uint64_t swaps = 0;         // Compare-and-exchanges that changed the word.
+    uint64_t swaps_after_waiting = 0;
     uint64_t bytes_before = 0;  // The eight below the word, which may say what it belongs to.
-    uint64_t spin_waits = 0;
     uint64_t spins = 0;
     uint64_t naps = 0;          // Sleeps within a spin loop.
     Nanoseconds spin_time = 0;  // With those.
@@ -36,7 +36,8 @@ struct Profile {
 
   struct Hash {
     size_t operator()(const Key& key) const {
-      return (key.address * 0x9e3779b97f4a7c15 >> 20) + key.site * 31 + key.caller;
+      return (key.address * 0x9e3779b97f4a7c15 >> 20) + key.code[0] * 31 + key.code[1] +
+             key.code[2];
     }
   };
 

@@ -65,6 +65,11 @@ enum GuestFlag {
   flag_exchanges = 16,  // An update stores its `value`.
 };
 
+// The code that did something, and then what called its function, and so on.
+struct GuestOrigin {
+  uint64_t code[3];
+};
+
 struct GuestEntry {
   uint8_t event;
   uint8_t flags;
@@ -73,8 +78,7 @@ struct GuestEntry {
   uint64_t work;  // Accesses of any kind since the last entry.
   uint64_t address;
   uint64_t value;
-  uint64_t site;    // The code that did it,
-  uint64_t caller;  // and what called that function.
+  struct GuestOrigin origin;
 };
 
 enum GuestRequest {

@@ -34,7 +34,7 @@ ServerNames::ServerNames(Bench& bench, const Guest& postmaster, const Caches& ca
   }
   std::set<uint64_t> addresses;
   for (const auto& [key, use] : uses_) {
-    if (use.swaps > 0 && acquires_lwlock(function_at(key.site)))
+    if (use.swaps > 0 && acquires_lwlock(function_at(key.code[0])))
       lock_words_[key.address] = use.bytes_before;
     if (use.spin_time > 0) addresses.insert(key.address);
     const auto worst = worst_uses_.find(caches.line_at(reinterpret_cast<void*>(key.address)));
@@ -112,10 +112,13 @@ void ServerNames::describe(const Line& line, Explanation::Line& entry) const {
   const Profile::Key& key = worst_uses_.at(&line).first;
   entry.name = place_of(key.address).name;
   entry.fields = {entry.name};
-  entry.code = function_at(key.site);
-  if (const std::string caller = function_at(key.caller); !entry.code.empty() && !caller.empty()) {
-    entry.code += " from " + caller;
-  }
+  // One function tries a lock for the others, which are the ones that people know.
+  const size_t first =
+      acquires_lwlock(function_at(key.code[1])) && acquires_lwlock(function_at(key.code[0])) ? 1
+                                                                                             : 0;
+  entry.code = function_at(key.code.at(first));
+  const std::string caller = function_at(key.code.at(first + 1));
+  if (!entry.code.empty() && !caller.empty()) entry.code += " from " + caller;
 }
 
 std::optional<std::string> ServerNames::structure_of(const Line& line) const {
@@ -134,14 +137,15 @@ Waits ServerNames::waits() const {
     const auto word = lock_words_.find(key.address);
     const auto tranche = word != lock_words_.end() ? tranches_.find(word->second) : tranches_.end();
     const bool is_lwlock = tranche != tranches_.end();
-    if (is_lwlock && acquires_lwlock(function_at(key.site))) {
+    if (is_lwlock && acquires_lwlock(function_at(key.code[0]))) {
       waits.lock(tranche->second).acquires += static_cast<double>(use.swaps);
+      waits.lock(tranche->second).contended += static_cast<double>(use.swaps_after_waiting);
     }
     if (use.spin_time <= 0) continue;
     LockUse& lock =
         waits.lock(is_lwlock ? tranche->second : "spinlock in " + place_of(key.address).structure);
     const auto time = static_cast<double>(use.spin_time);
-    lock.spins += static_cast<double>(use.spins + use.spin_waits);
+    lock.spins += static_cast<double>(use.spins);
     lock.sleeps += static_cast<double>(use.naps);
     lock.wait_ns += time;
     lock.spinlock_wait_ns += is_lwlock ? time : 0;

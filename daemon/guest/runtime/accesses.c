@@ -22,20 +22,20 @@ static bool is_news(uint64_t address, size_t bytes, bool write) {
   return true;
 }
 
-void touch_range(const void* address, size_t bytes, enum GuestEvent event, struct Origin origin) {
+void touch_range(const void* address, size_t bytes, enum GuestEvent event, struct GuestOrigin origin) {
   if (!is_shared(address) || bytes == 0 || !is_timed()) return;
   show_true_value();
   if (!is_news((uint64_t)address, bytes, event == event_write)) return;
   log_entry((struct GuestEntry){.event = event,
                                 .bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX,
                                 .address = (uint64_t)address,
-                                .site = origin.site,
-                                .caller = origin.caller});
+                                .origin = origin});
 }
 
-static void attend(void* address, size_t bytes, enum GuestEvent event, struct Origin origin) {
+__attribute__((noinline)) static void attend(void* address, size_t bytes, enum GuestEvent event, void* site, void* const* frame) {
   if (self.work_left < 0) look_up();
   if (!is_shared(address) || !is_timed()) return;
+  const struct GuestOrigin origin = origin_of(site, frame);
   const uint64_t word = (uint64_t)address;
   const bool is_word = bytes <= sizeof(uint64_t);
   if (is_word && event == event_load) {
@@ -51,7 +51,7 @@ static void attend(void* address, size_t bytes, enum GuestEvent event, struct Or
 #define HOOK(name, bytes, event)                                                                \
   void __tsan_##name##bytes(void* address) {                                           \
     if (__builtin_expect(--self.work_left < 0 || is_shared(address), 0)) {                      \
-      attend(address, bytes, event, ORIGIN);                                                    \
+      attend(address, bytes, event, CALL_SITE);                                                    \
     }                                                                                           \
   }
 #define HOOKS(bytes)                        \
@@ -85,7 +85,7 @@ void __tsan_write_range(void* address, size_t bytes) {
   touch_range(address, bytes, event_write, ORIGIN);
 }
 
-static void before_copy(void* to, const void* from, size_t bytes, struct Origin origin) {
+static void before_copy(void* to, const void* from, size_t bytes, struct GuestOrigin origin) {
   count_bytes(bytes);
   touch_range(from, bytes, event_read, origin);
   touch_range(to, bytes, event_write, origin);

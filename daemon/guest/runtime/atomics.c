@@ -31,12 +31,11 @@ void note_waiting(void) {
 }
 
 static struct GuestEntry entry_for(enum GuestEvent event, uint64_t address, uint32_t bytes,
-                                   struct Origin origin) {
+                                   struct GuestOrigin origin) {
   return (struct GuestEntry){.event = event,
                              .bytes = bytes,
                              .address = address,
-                             .site = origin.site,
-                             .caller = origin.caller};
+                             .origin = origin};
 }
 
 static uint64_t await_turn_for(struct GuestEntry entry) {
@@ -46,7 +45,7 @@ static uint64_t await_turn_for(struct GuestEntry entry) {
 }
 
 // A stale value only makes a compare-and-exchange fail, or a spin begin, so a load never waits.
-void before_load(uint64_t address, uint32_t bytes, struct Origin origin) {
+void before_load(uint64_t address, uint32_t bytes, struct GuestOrigin origin) {
   if (is_shown_old_value(address)) return;
   is_quiet(address);
   log_entry(entry_for(event_load, address, bytes, origin));
@@ -54,7 +53,7 @@ void before_load(uint64_t address, uint32_t bytes, struct Origin origin) {
   last_word = address;
 }
 
-void before_store(uint64_t address, uint32_t bytes, struct Origin origin) {
+void before_store(uint64_t address, uint32_t bytes, struct GuestOrigin origin) {
   note_polled(0, 0);
   const struct GuestEntry entry = entry_for(event_store, address, bytes, origin);
   is_quiet(address) ? log_entry(entry) : (void)await_turn_for(entry);
@@ -67,7 +66,7 @@ void before_fence(void) {
   ++self.stretch;
 }
 
-void await_word(const void* address, struct Origin origin) {
+void await_word(const void* address, struct GuestOrigin origin) {
   if (!is_timed()) return;
   note_polled(0, 0);
   await_turn_for(entry_for(event_update, (uint64_t)address, sizeof(uint32_t), origin));
@@ -94,7 +93,7 @@ static int64_t step_of(uint64_t old, uint32_t bytes, enum Change change, uint64_
 }
 
 void before_update(uint64_t address, uint32_t bytes, enum Change change, uint64_t operand,
-                   uint64_t expected, struct Origin origin) {
+                   uint64_t expected, struct GuestOrigin origin) {
   --self.work_left;
   if (!is_shared((void*)address)) return before_fence();
   if (!is_timed()) return;
@@ -111,11 +110,11 @@ void before_update(uint64_t address, uint32_t bytes, enum Change change, uint64_
   struct GuestEntry entry =
       entry_for(attempts ? event_compare_exchange : event_update, address, bytes, origin);
   entry.value = compares ? expected : operand;
-  if (change == change_loop || site_at(origin.site)->retries) entry.flags |= flag_retried;
+  if (change == change_loop || site_at(origin.code[0])->retries) entry.flags |= flag_retried;
   if (change == change_exchange) entry.flags |= flag_exchanges;
 
   const bool quiet = is_quiet(address);
-  const bool counts = !quiet && !is_paid && only_counts(address, step, origin.site);
+  const bool counts = !quiet && !is_paid && only_counts(address, step, origin.code[0]);
   const bool awaits = !quiet && !is_paid && !counts;
   const bool model_swapped = awaits && await_turn_for(entry) != 0;
   const uint64_t found = read_word(address, bytes);
@@ -126,9 +125,9 @@ void before_update(uint64_t address, uint32_t bytes, enum Change change, uint64_
   if (entry.event != event_swapped || (entry.flags & flag_changes) != 0) log_entry(entry);
   ++self.stretch;
   if (fails) {
-    failure = (struct Failure){address, found, origin.site, self.stretch, model_swapped};
+    failure = (struct Failure){address, found, origin.code[0], self.stretch, model_swapped};
   } else {
-    note_change(address, step, origin.site);
+    note_change(address, step, origin.code[0]);
   }
 }
 

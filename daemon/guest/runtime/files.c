@@ -46,7 +46,7 @@ off_t WRAPPED(lseek)(int fd, off_t offset, int whence) {
 }
 
 static ssize_t copied(ssize_t result, const struct iovec* pieces, int piece_count,
-                      enum GuestEvent event, struct Origin origin) {
+                      enum GuestEvent event, struct GuestOrigin origin) {
   size_t left = result > 0 ? (size_t)result : 0;
   log_system_call(left);
   for (int i = 0; i < piece_count && left > 0; ++i) {

@@ -17,17 +17,16 @@ int WRAPPED(usleep)(uint32_t microseconds);
 
 #pragma GCC visibility push(hidden)
 
-struct Origin {
-  uint64_t site;
-  uint64_t caller;
-};
-
-// Guests keep their frame pointers.
-static inline struct Origin origin_of(void* site, void* const* frame) {
-  return (struct Origin){(uint64_t)site, (uint64_t)frame[1]};
+// Guests keep their frame pointers. libc, which may have called the guest's function, does not.
+static inline struct GuestOrigin origin_of(void* site, void* const* frame) {
+  enum { frame_bytes_max = 1 << 16 };
+  void* const* const outer = frame[0];
+  const bool is_frame = (uint64_t)outer - (uint64_t)frame < frame_bytes_max;
+  return (struct GuestOrigin){{(uint64_t)site, (uint64_t)frame[1], is_frame ? (uint64_t)outer[1] : 0}};
 }
 // For a function that the guest calls.
-#define ORIGIN origin_of(__builtin_return_address(0), *(void***)__builtin_frame_address(0))
+#define CALL_SITE __builtin_return_address(0), *(void***)__builtin_frame_address(0)
+#define ORIGIN origin_of(CALL_SITE)
 
 struct Self {
   int64_t work_left;  // Each hook takes one. Below 0, the guest looks up from its work.
@@ -79,16 +78,16 @@ enum Woken { woken_by_key, woken_by_timeout, woken_by_handler };
 enum Woken block(const char* call, const uint64_t* keys, uint32_t key_count, int64_t* timeout);
 
 // accesses.c
-void touch_range(const void* address, size_t bytes, enum GuestEvent event, struct Origin origin);
+void touch_range(const void* address, size_t bytes, enum GuestEvent event, struct GuestOrigin origin);
 
 // atomics.c
 enum Change { change_add, change_exchange, change_compare, change_loop, change_other };
 void before_update(uint64_t address, uint32_t bytes, enum Change change, uint64_t operand,
-                   uint64_t expected, struct Origin origin);
-void before_load(uint64_t address, uint32_t bytes, struct Origin origin);
-void before_store(uint64_t address, uint32_t bytes, struct Origin origin);
+                   uint64_t expected, struct GuestOrigin origin);
+void before_load(uint64_t address, uint32_t bytes, struct GuestOrigin origin);
+void before_store(uint64_t address, uint32_t bytes, struct GuestOrigin origin);
 void before_fence(void);
-void await_word(const void* address, struct Origin origin);  // As for an update, and always in turn.
+void await_word(const void* address, struct GuestOrigin origin);  // As for an update, and always in turn.
 bool is_lock_word(uint64_t address);
 void note_waiting(void);
 
@@ -96,7 +95,7 @@ void note_waiting(void);
 void note_polled(uint64_t address, uint32_t bytes);  // With 0, the last access was no load.
 bool is_shown_old_value(uint64_t address);
 void show_true_value(void);
-void before_pause(struct Origin origin);
+void before_pause(struct GuestOrigin origin);
 
 // run_ahead.c
 bool is_quiet(uint64_t address);  // Also notes this guest's use of it.

@@ -42,7 +42,7 @@ static bool polls_one_word(void) {
   return box->entry_count == 1 ? box->request == request_spin : last[-1].event == event_pause;
 }
 
-void before_pause(struct Origin origin) {
+void before_pause(struct GuestOrigin origin) {
   if (!is_timed()) return (void)hand_over(request_turn);
   if (rounds_left > 1) return (void)--rounds_left;
   if (rounds_left == 1) return show_true_value();
@@ -52,8 +52,7 @@ void before_pause(struct Origin origin) {
                                      .bytes = word.bytes,
                                      .address = word.address,
                                      .value = word.value,
-                                     .site = origin.site,
-                                     .caller = origin.caller};
+                                     .origin = origin};
   if (!polls_one_word()) {
     // The guest it waits for must get a turn, whatever the loop looks at.
     enum { entries_while_spinning_max = 32 };

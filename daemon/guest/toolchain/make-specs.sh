@@ -1,6 +1,7 @@
 #!/bin/sh
 # make-specs.sh RUNTIME: prints the gcc specs that make a program a guest. They reach the compiler
 # proper only, so that gcc hooks every access for ThreadSanitizer, but does not link its runtime.
+# Ours is linked first, since libgcc has a __wrap_pthread_create of its own.
 set -eu
 
 cat <<END
@@ -11,8 +12,6 @@ cat <<END
 -U_FORTIFY_SOURCE
 
 *link:
-+ $(nm -D --defined-only "$1" | sed -n 's/.* __wrap_/--wrap=/p' | LC_ALL=C sort | tr '\n' ' ')
-
-*lib:
-+ -lshmlab-guest
++ --push-state --no-as-needed -lshmlab-guest --pop-state \
+$(nm -D --defined-only "$1" | sed -n 's/.* __wrap_/--wrap=/p' | LC_ALL=C sort | tr '\n' ' ')
 END
