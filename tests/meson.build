@@ -22,6 +22,7 @@ unit_sources = files(
 sim_sources = files(
   'sim/checker_test.cpp',
   'sim/fiber_test.cpp',
+  'sim/guest_test.cpp',
   'sim/litmus_test.cpp',
   'sim/model_test.cpp',
   'sim/proof_test.cpp',

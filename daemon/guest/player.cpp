@@ -129,6 +129,8 @@ void Player::record(Memory& guest, const GuestEntry& entry, Nanoseconds began) {
     spin.spins += is_pause ? 1 : 0;
     spin.spin_time += recorded_since(began);
   }
+  constexpr Nanoseconds hit_time_max = 2;
+  if (!is_swap && computer_.now() - began <= hit_time_max && entry.event != event_write) return;
   if (!is_swap && computer_.caches().line_at(word_of(entry).address)->transfers == 0) return;
   Profile::Use& use = profile_->uses[key];
   use.time_lost += recorded_since(began);

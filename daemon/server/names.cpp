@@ -99,7 +99,8 @@ ServerNames::Place ServerNames::place_of(uint64_t address) const {
   if (is_lock) return {"LWLock " + tranche->second, "LWLock " + tranche->second};
   if (address >= segment_end_) return {"dynamic shared memory", "dynamic shared memory"};
   const auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin()) return {"the segment's start", "the segment's start"};
+  if (after == allocations_.begin())
+    return {"semaphores and segment header", "semaphores and segment header"};
   const auto& [start, allocation] = *std::prev(after);
   const auto& [name, bytes] = allocation;
   // What has no name of its own, such as a hash table's entries, follows what it belongs to.
