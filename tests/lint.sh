@@ -6,10 +6,11 @@ cd "$(dirname "$0")/.."
 # A file passes clang-tidy again for as long as it, its headers and the checks stay the same.
 tidy() {
   local file=$1 backend=shm/cpu/native.hpp cache=${SHMLAB_LINT_CACHE:-build/lint-cache} key flags
-  [[ ! $file =~ ^daemon/(sim|model|checker)/ && $file != tests/sim/* && $file != tests/*/sim/* ]] ||
+  [[ ! $file =~ ^daemon/(sim|model|checker|guest|server)/ && $file != tests/sim/* && $file != tests/*/sim/* ]] ||
     backend=shm/cpu/simulated.hpp
   flags=(-std=c++20 -I. -isystem build "-DSHMLAB_CPU_BACKEND=\"$backend\"" -DTOML_HEADER_ONLY=0
     '-DSHMLAB_VERSION="lint"')
+  [[ $file != *.c ]] || flags=(-x c -std=gnu11 -I. -D_GNU_SOURCE)
   key=$({ cat .clang-tidy && g++ -E -P "${flags[@]}" "$file"; } | sha256sum | cut -d ' ' -f 1)
   [[ ! -e $cache/$key ]] || return 0
   clang-tidy-16 --quiet "$file" -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
@@ -50,11 +51,12 @@ matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
 
 status=0
 keeps_to_cpu_interface || { echo "These lines go round the cpu interface." >&2 && status=1; }
-matching '^(client|config|daemon|shm)/.*\.[ch]pp$' | sed '\|^config/precompiled/|d' |
+matching '^(client|config|daemon|shm)/.*\.[ch](pp)?$' | sed '\|^config/precompiled/|d; \|/module/|d' |
   xargs -r tests/layers.sh docs/architecture.md || status=1
-matching '\.[ch]pp$' | xargs -r clang-format-16 --dry-run --Werror || status=1
-matching '\.sh$|\.bash$|^dev$|^\.ci/run$' | xargs -r shellcheck || status=1
+matching '\.[ch](pp)?$' | xargs -r clang-format-16 --dry-run --Werror || status=1
+matching '\.sh$|\.bash$|^dev$|/toolchain/as$|^\.ci/run$' | xargs -r shellcheck || status=1
 [[ -z $(matching '\.[jt]s$') ]] || lint_report_script || status=1
-matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" tests/lint.sh --tidy || status=1
+# The server's module needs PostgreSQL's headers, which the project does not have.
+matching '\.c(pp)?$' | sed '\|/module/|d' | xargs -r -n 1 -P "$(nproc)" tests/lint.sh --tidy || status=1
 ((status != 0)) || echo "Lint found nothing."
 exit "$status"

@@ -3,6 +3,7 @@ unoptimised = ['optimization=0']  # Test code compiles in half the time, and its
 
 support = declare_dependency(
   link_with: static_library('support', 'support/main.cpp', 'support/processes.cpp', 'support/program.cpp',
+                            'support/real_server.cpp',
                             override_options: unoptimised, build_by_default: false,
                             dependencies: [catch2, config]),
   dependencies: [catch2, config, threads])
@@ -31,6 +32,7 @@ sim_sources = files(
 
 e2e_sources = files(
   'e2e/buffers_test.cpp',
+  'e2e/building_test.cpp',
   'e2e/check_test.cpp',
   'e2e/command_test.cpp',
   'e2e/daemon_test.cpp',
@@ -44,6 +46,7 @@ e2e_sources = files(
   'e2e/model_test.cpp',
   'e2e/notify_test.cpp',
   'e2e/saved_test.cpp',
+  'e2e/server_test.cpp',
   'e2e/simulator_test.cpp',
   'e2e/verdicts_test.cpp',
   'e2e/watching_test.cpp',

@@ -201,9 +201,10 @@ bool Guests::block(Guest& guest) {
   guest.naps = guest.memory.spinning_at && box.key_count == 0 && box.timeout >= 0;
   if (guest.naps && is_timed()) longest_nap_ = std::max(longest_nap_, box.timeout);
   if (box.signals != 0) guest.doorbell = 1;
-  guest.memory.has_slept =
-      box.key_count == 1 &&
-      computer_.caches().line_at(reinterpret_cast<void*>(box.keys[0])) != nullptr;
+  if (box.key_count == 1 &&
+      box.keys[0] >> GUEST_SHARED_BITS == GUEST_SHARED_BASE >> GUEST_SHARED_BITS) {
+    guest.memory.slept_for = guest.memory.last_tried;
+  }
   sleep(guest, [&] {
     computer_.wait(doorbell_of(guest), 0, until == cpu::forever ? until : until - now(), {});
   });

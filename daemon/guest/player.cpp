@@ -122,7 +122,9 @@ void Player::record(Memory& guest, const GuestEntry& entry, Nanoseconds began) {
   if (guest.spinning_at && guest.spinning_at->address != entry.address) guest.spinning_at.reset();
   if (is_pause && !guest.spinning_at) guest.spinning_at = key, guest.spins_allowed = first_spins;
   const bool is_swap = (entry.flags & flag_changes) != 0;
-  const bool has_waited = is_swap && (std::exchange(guest.has_slept, false) || guest.spinning_at);
+  const bool has_waited =
+      is_swap && (std::exchange(guest.slept_for, 0) == entry.address || guest.spinning_at);
+  if (entry.event == event_compare_exchange) guest.last_tried = entry.address;
   if (profile_ == nullptr) return;
   if (guest.spinning_at) {
     Profile::Use& spin = profile_->uses[*guest.spinning_at];

@@ -16,7 +16,8 @@ class Player {
     uint64_t loaded_from = 0;
     uint64_t loaded = 0;
     std::optional<Profile::Key> spinning_at;
-    bool has_slept = false;  // On shared memory, since its last swap.
+    uint64_t last_tried = 0;  // The word of its last compare-and-exchange.
+    uint64_t slept_for = 0;   // What that was when it went to sleep on shared memory.
     uint32_t spins_allowed = 0;
   };
 

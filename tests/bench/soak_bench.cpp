@@ -23,7 +23,7 @@ TEST_CASE("500 kills and stops at random moments", "[soak][kills]") {
 }
 
 TEST_CASE("1024 clients finish on time", "[soak][crowd]") {
-  std::vector<std::string> runs = workload_names();
+  std::vector<std::string> runs = test::own_workloads();
   runs.insert(runs.end(), {"spin --spinlock ticket", "spin --spinlock mcs"});
   for (const std::string& run : runs) {
     const test::Outcome outcome =

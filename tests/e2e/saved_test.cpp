@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/catch.hpp"
+#include "tests/support/processes.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {
@@ -69,7 +70,7 @@ TEST_CASE("a metric means what its result declares, whatever its name", "[saved]
 }
 
 TEST_CASE("a result declares every metric that it has", "[saved]") {
-  for (const std::string& workload : workload_names()) {
+  for (const std::string& workload : own_workloads()) {
     const Json result = result_of("run " + workload + " --ops 300 --repeat 1");
     const Json& declared = result["workloads"][workload]["metrics"];
     for (const auto& metric : result["points"][0]["metrics"].items()) {

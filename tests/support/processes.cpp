@@ -71,9 +71,15 @@ Json StandingDaemon::await_runs(size_t count) const {
   return now;
 }
 
+std::vector<std::string> own_workloads() {
+  std::vector<std::string> names = workload_names();
+  std::erase_if(names, [](const std::string& name) { return workload_named(name).is_external(); });
+  return names;
+}
+
 std::vector<std::string> busy_workloads() {
   std::vector<std::string> arguments;
-  for (const std::string& name : workload_names()) {
+  for (const std::string& name : own_workloads()) {
     const bool has_writes =
         is_among(own_settings_of(workload_named(name)), setting_named("writes"));
     arguments.push_back(name + " --clients 4" + (has_writes ? " --writes 20" : ""));

@@ -40,6 +40,9 @@ class StandingDaemon {
   Marked process_;
 };
 
+// All but those that need a user's own programs.
+std::vector<std::string> own_workloads();
+
 // Arguments for a small, busy run of each workload. A new workload needs no entry here.
 std::vector<std::string> busy_workloads();
 

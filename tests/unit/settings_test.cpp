@@ -3,12 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "client/workloads/common/settings.hpp"
+#include "config/settings/assignments.hpp"
 #include "config/settings/flags.hpp"
 #include "config/settings/releases.hpp"
 #include "config/settings/resolve.hpp"
 #include "config/wire/json.hpp"
 #include "shm/locks/settings.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/processes.hpp"
 
 namespace shmlab {
 
@@ -38,7 +40,7 @@ TEST_CASE("a setting without effect is refused as a flag and ignored in a file",
 }
 
 TEST_CASE("each workload's settings travel whole, and resolve to themselves", "[config]") {
-  for (const std::string& name : workload_names()) {
+  for (const std::string& name : test::own_workloads()) {
     const Settings point = resolve(workload_named(name), {});
     CAPTURE(name);
     CHECK(read_json<Settings>(Json(point)) == point);
@@ -47,6 +49,17 @@ TEST_CASE("each workload's settings travel whole, and resolve to themselves", "[
       given.push_back({std::string(setting->name), value.text});
     CHECK(resolve(point.workload(), given) == point);
   }
+}
+
+TEST_CASE("each server setting has a list of its own, and quotes keep a value whole", "[config]") {
+  using Texts = std::vector<std::string>;
+  CHECK(assignment_product({"B=1, 2", "a='x,y'", "b=3"}) ==
+        Texts{"a='x,y'; b=1", "a='x,y'; b=2", "a='x,y'; b=3"});
+  const Assignments awkward = {{"a", ""}, {"b", "it's; so"}, {"c", "x=\"1\""}};
+  CHECK(parse_assignments(spelt(awkward)) == awkward);
+  CHECK_THROWS_WITH(assignment_product({"a=1,b=2"}), Contains("a second '='"));
+  CHECK_THROWS_WITH(assignment_product({"work_mem"}), Contains("not NAME=VALUE"));
+  CHECK_THROWS_WITH(assignment_product({"a=1,"}), Contains("lacks a value"));
 }
 
 TEST_CASE("every number has a limit, and every setting one declaration", "[config]") {
