@@ -67,6 +67,7 @@ bench_sources = files(
   'bench/pinned.cpp',
   'bench/queue_bench.cpp',
   'bench/queue_ck.c',
+  'bench/server_bench.cpp',
   'bench/soak_bench.cpp',
   'bench/strategies_bench.cpp',
   'bench/target.cpp',

@@ -19,6 +19,8 @@ class TimelineTrial {
   TimelineTrial(const std::string& path, const std::vector<PlannedPoint>& plan)
       : file_(path), point_(plan.front()) {
     if (plan.size() != 1) throw UserError("--timeline needs one point, not {}", plan.size());
+    if (point_.settings.workload().is_external())
+      throw UserError("--timeline has no effect on a real server");
     point_.settings.set(setting::timeline, path);
     point_.settings.set(setting::repeat, "1");
     point_.group.baseline = plan.size();  // A group of its own.

@@ -15,6 +15,7 @@
 #include "client/native/daemon_link.hpp"
 #include "client/native/host_files.hpp"
 #include "client/traces/load.hpp"
+#include "client/workloads/server/spec.hpp"
 
 namespace shmlab {
 namespace {
@@ -111,7 +112,12 @@ class Session {
     std::ranges::stable_sort(simulated_, {}, &Task::point);  // Nothing drifts there.
     // On a host that is always busy, running again helps nothing, so it may add only a quarter.
     rerun_budget_ = std::max<size_t>(4, native_.size() / 4);
-    progress_.emplace(native_.size() + simulated_.size());
+    Nanoseconds budgets = 0;
+    for (const Measured& point : points)
+      budgets += point.planned->settings.value_or(setting::budget, 0);
+    const size_t lanes = std::clamp<size_t>(simulated_.size(), 1, allowed_cpus().size());
+    progress_.emplace(native_.size() + simulated_.size(),
+                      static_cast<double>(budgets) / second / static_cast<double>(lanes));
   }
 
   void run_private() {

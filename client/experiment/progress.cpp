@@ -20,7 +20,8 @@ std::string rough_time(double seconds) {
 
 }  // namespace
 
-Progress::Progress(size_t total) : total_(total), enabled_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(size_t total, double budget_seconds)
+    : total_(total), budget_seconds_(budget_seconds), enabled_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (drawn_) std::fputs("\r\033[K", stderr);
@@ -42,6 +43,8 @@ void Progress::draw(uint64_t schedules) {
   if (done_ > 0) {
     const double whole = Seconds(advanced_at_ - started_at_).count() / share;
     time = rough_time(std::max(whole - elapsed, 1.0)) + " left";
+  } else if (budget_seconds_ > elapsed) {
+    time = "up to " + rough_time(budget_seconds_ - elapsed) + " left";
   }
   std::string line =
       fmt::format("[{:<{}}] {}/{} trials, {}", std::string(done_ * bar_width / total_, '#'),

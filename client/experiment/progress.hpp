@@ -9,7 +9,8 @@ namespace shmlab {
 
 class Progress {
  public:
-  explicit Progress(size_t total);
+  // `budget_seconds` is what the trials may take at most, or 0 if that is not known.
+  Progress(size_t total, double budget_seconds);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();  // Wipes the bar.
@@ -23,6 +24,7 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   size_t total_;
+  double budget_seconds_;
   size_t done_ = 0;
   bool enabled_;
   bool drawn_ = false;

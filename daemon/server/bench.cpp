@@ -13,8 +13,7 @@ constexpr const char* names_module = "shmlab_names";
 constexpr const char* for_ever = "--time=100000000";
 
 Assignments server_settings(const Settings& settings, bool has_names) {
-  Assignments all;
-  if (settings.has(setting::set)) all = parse_assignments(settings[setting::set]);
+  Assignments all = server_settings_in(settings);
   if (has_names) {
     std::string& libraries = all["shared_preload_libraries"];
     libraries += fmt::format("{}{}", libraries.empty() ? "" : ",", names_module);

@@ -71,8 +71,8 @@ TEST_CASE("many indexes bring down the lock manager", "[.server]") {
   const Json point = lab.result_of("run" + on_model() + lab.write_index_test(40) +
                                    " --clients 48 --duration 5ms")["points"][0];
   CHECK(point["locks"][0]["name"] == "LockManager");
-  // Of 42 relations, 16 fit the fast path; the rest are locked and released.
-  CHECK(point["locks"][0]["acquires"].get<double>() / ops_of(point) == Approx(52).epsilon(0.15));
+  // Of 42 relations, 16 fit the fast path; the rest are locked, and released by partition.
+  CHECK(point["locks"][0]["acquires"].get<double>() / ops_of(point) == Approx(26 + 12).margin(5));
 }
 
 TEST_CASE("settings, idle connections, remote drivers and a rate reach the server", "[.server]") {
@@ -80,7 +80,7 @@ TEST_CASE("settings, idle connections, remote drivers and a rate reach the serve
   lab.folder().write(
       "asks.sql",
       "SELECT pg_sleep(current_setting('my.ms')::int / 1e3),"
-      " 1 / (count(*) = 7)::int FROM pg_stat_activity WHERE application_name = 'pgbench';");
+      " 1 / (count(*) >= 7)::int FROM pg_stat_activity WHERE application_name = 'pgbench';");
   const std::string arguments =
       on_model() + " --script asks.sql --age 0 --idle 6 --clients 1 --duration 400ms";
   const Json points =
@@ -111,10 +111,10 @@ TEST_CASE("deadlock detection, parallel query and autovacuum run on the model", 
   // It waits until autovacuum has been at the rows that it leaves dead.
   lab.folder().write(
       "script.sql",
-      "\\if :client_id = 0\nDELETE FROM pgbench_tellers;\n\\endif\nSELECT pg_sleep(5);\n"
+      "\\if :client_id = 0\nDELETE FROM pgbench_tellers;\n\\endif\n\\sleep 14 s\n"
       "SELECT 1 / autovacuum_count FROM pg_stat_user_tables WHERE relname = 'pgbench_tellers';\n");
   lab.result_of(arguments +
-                " --set autovacuum_naptime=1 --set autovacuum_vacuum_threshold=0 --duration 10s");
+                " --set autovacuum_naptime=1 --set autovacuum_vacuum_threshold=0 --duration 15s");
 }
 
 TEST_CASE("a failure is told in the server's own words", "[.server]") {

@@ -29,7 +29,7 @@ for library in "${built_in[@]}"; do
 done >>$usr/share/doc/shmlab/copyright
 
 echo 'Source: shmlab' >debian/control
-depends=$(dpkg-shlibdeps -O $usr/bin/* $usr/libexec/shmlab/*)
+depends=$(dpkg-shlibdeps -O $usr/bin/* $usr/libexec/shmlab/shmlab-sim)
 cat >debian/shmlab/DEBIAN/control <<END
 Package: shmlab
 Version: $version
@@ -37,6 +37,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The shmlab maintainers} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk $usr | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
+Recommends: gcc, libc6-dev, make, bison, flex, perl, git, patch, bzip2
 Section: devel
 Priority: optional
 Description: laboratory for shared-memory contention

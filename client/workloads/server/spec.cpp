@@ -1,7 +1,6 @@
 #include "client/workloads/server/spec.hpp"
 
 #include "config/base/errors.hpp"
-#include "config/settings/assignments.hpp"
 #include "config/settings/resolve.hpp"
 
 namespace shmlab {
@@ -14,6 +13,9 @@ void server_defaults(Draft& draft) {
                                          &setting::stalls, &setting::postgres, &setting::pin,
                                          &setting::numa, &setting::huge_pages, &setting::padding}) {
     draft.drop(*idle, "on a real server");
+  }
+  if (server_settings_in(settings).contains("shared_buffers")) {
+    draft.drop(setting::buffers, "together with --set shared_buffers");
   }
   if (settings.engine() == Engine::model) {
     draft.suggest(setting::commit_time, "200us");
@@ -30,8 +32,7 @@ void server_defaults(Draft& draft) {
 
 // They would let the server out of its private folder, or leave something behind.
 void refuse_reserved_settings(const Settings& settings) {
-  if (!settings.has(setting::set)) return;
-  const Assignments given = parse_assignments(settings[setting::set]);
+  const Assignments given = server_settings_in(settings);
   for (const char* name :
        {"config_file", "data_directory", "dynamic_shared_memory_type", "external_pid_file",
         "hba_file", "listen_addresses", "log_destination", "logging_collector", "port",

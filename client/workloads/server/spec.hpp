@@ -7,6 +7,7 @@
 #include "client/workloads/common/settings.hpp"
 #include "client/workloads/pool/settings.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/assignments.hpp"
 #include "config/settings/settings.hpp"
 #include "shm/buffers/settings.hpp"
 
@@ -75,5 +76,9 @@ inline constexpr FlagSetting run_ahead(
              "slower, and checks that"});
 
 }  // namespace setting
+
+inline Assignments server_settings_in(const Settings& settings) {
+  return settings.has(setting::set) ? parse_assignments(settings[setting::set]) : Assignments{};
+}
 
 }  // namespace shmlab
