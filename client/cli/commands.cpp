@@ -94,7 +94,7 @@ const std::vector<Command>& commands() {
   using enum Operands;
   // clang-format off
   static const std::vector<Command> list = {
-      {"run", what, "measure one configuration and show where the time went", run_command, {&format, &output, &rank, &columns, &shard, &timeline}},
+      {"run", what, "measure one configuration and show where the time went", run_command, {&format, &output, &rank, &columns, &shard, &timeline, &save_trace}},
       {"compare", what, "measure every combination of the lists, and rank them", run_command, {&format, &output, &rank, &columns, &shard}},
       {"check", what, "explore schedules for a violation", check_command, {&format, &output, &shard}},
       {"attach", what, "run clients against a running daemon", attach_command, {&format, &output, &rank, &columns, &socket, &timeline}},

@@ -13,15 +13,21 @@
 namespace shmlab {
 namespace {
 
-// Logging slows every lock down, so the timeline comes from a trial that is not in the result.
-class TimelineTrial {
+// Logging slows everything down, so a timeline or a trace comes from a trial that is not in the
+// result.
+class LoggedTrial {
  public:
-  TimelineTrial(const std::string& path, const std::vector<PlannedPoint>& plan)
+  LoggedTrial(const Setting& flag, const std::string& path, const std::vector<PlannedPoint>& plan)
       : file_(path), point_(plan.front()) {
-    if (plan.size() != 1) throw UserError("--timeline needs one point, not {}", plan.size());
-    if (point_.settings.workload().is_external())
+    if (plan.size() != 1) throw UserError("--{} needs one point, not {}", flag.name, plan.size());
+    const bool is_server = point_.settings.workload().is_external();
+    if (&flag == &setting::timeline && is_server)
       throw UserError("--timeline has no effect on a real server");
-    point_.settings.set(setting::timeline, path);
+    if (&flag == &setting::save_trace &&
+        !(is_server && point_.settings.engine() == Engine::native)) {
+      throw UserError("--save-trace needs 'server', without --machine");
+    }
+    point_.settings.set(flag, path);
     point_.settings.set(setting::repeat, "1");
     point_.group.baseline = plan.size();  // A group of its own.
   }
@@ -33,7 +39,7 @@ class TimelineTrial {
     const Trial& trial = done.trials.front();
     if (!trial.timeline.empty()) file_.save(trial.timeline);
     if (trial.violations.empty()) return;
-    throw RunError("the timeline's trial failed: {}", trial.violations.front().message);
+    throw RunError("the logged trial failed: {}", trial.violations.front().message);
   }
 
  private:
@@ -55,13 +61,14 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
       if (setting->takes_files()) presenter.protect_input(value.text);
     }
   }
-  std::optional<TimelineTrial> timeline;
-  if (arguments.has(setting::timeline)) {
-    measured.push_back(timeline.emplace(arguments.text(setting::timeline), plan).task());
+  std::optional<LoggedTrial> logged;  // No point takes both kinds.
+  for (const Setting* flag : {&setting::timeline, &setting::save_trace}) {
+    if (arguments.has(*flag))
+      measured.push_back(logged.emplace(*flag, arguments.text(*flag), plan).task());
   }
   const bool finished = measure(measured, daemon);
-  const Measured timeline_trial = timeline ? std::move(measured.back()) : Measured{};
-  if (timeline) measured.pop_back();
+  const Measured logged_trial = logged ? std::move(measured.back()) : Measured{};
+  if (logged) measured.pop_back();
 
   const auto refused = [](const Measured& point) { return !point.refusal.empty(); };
   // A token belongs to one point of a list, and the others refuse it.
@@ -84,7 +91,7 @@ int run_scenario(const Arguments& arguments, const Scenario& scenario, bool chec
   }
   presenter.apply_choices(result);
   const int status = presenter.present(result);
-  if (timeline) timeline->save(timeline_trial);
+  if (logged) logged->save(logged_trial);
   return !finished ? 130 : refusal.empty() ? status : 2;
 }
 

@@ -27,15 +27,17 @@ namespace {
 Presenter::Presenter(const Arguments& arguments)
     : arguments_(arguments), format_(format_named(arguments.text(setting::format))) {
   for (const std::string& path : arguments.texts(setting::output)) {
-    if (is_same_file(path, arguments.text(setting::timeline)))
-      throw UserError("--output and --timeline both name {}", path);
+    for (const Setting* flag : {&setting::timeline, &setting::save_trace}) {
+      if (is_same_file(path, arguments.text(*flag)))
+        throw UserError("--output and --{} both name {}", flag->name, path);
+    }
     files_.push_back({format_of_file(path), OutputFile(path)});
   }
 }
 
 void Presenter::protect_input(const std::string& path) const {
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return;
-  for (const Setting* flag : {&setting::output, &setting::timeline}) {
+  for (const Setting* flag : {&setting::output, &setting::timeline, &setting::save_trace}) {
     for (const std::string& output : arguments_.texts(*flag)) {
       if (is_same_file(path, output))
         throw UserError("--{} would overwrite the input file {}", flag->name, path);

@@ -83,8 +83,8 @@ class Builder {
   }
 
   fs::path find_or_build(const std::string& mentions) {
-    const std::string stem = "build-" + digest_of(source_.digest() + recipe_ +
-                                                  contents_of(guest_ / "names.c") + SHMLAB_VERSION);
+    const std::string stem =
+        "build-" + digest_of(source_.digest() + recipe_ + contents_of(module_) + SHMLAB_VERSION);
     const std::set<std::string> words = words_in(mentions + " pg_prewarm");
     if (const std::optional<fs::path> found = find(stem, words)) return *found;
     Cache::Workshop workshop(cache_);
@@ -263,15 +263,33 @@ class Builder {
     }
     const fs::path install = work_ / "install";
     fs::rename(staged.string() + prefix, install);
-    if (!for_model_) return modules;
-    // Without this, which a patch may break, the server still runs.
-    run({"gcc", "-O2", "-shared", "-fPIC", "-fno-strict-aliasing", "-D_GNU_SOURCE", "-Isrc/include",
-         "-I" + guest_.string(), guest_ / "names.c", "-o", install / "lib/shmlab_names.so"});
+    for_model_ ? add_names(install) : add_tracing_server(install);
+    return modules;
+  }
+
+  // A patch may keep our module from compiling, and the server still runs without it.
+  bool compile_module(const char* kind, const fs::path& output) const {
+    return run({"gcc", "-O2", kind, "-fPIC", "-fno-strict-aliasing", "-D_GNU_SOURCE",
+                "-Isrc/include", module_, "-o", output}) == 0;
+  }
+
+  void add_names(const fs::path& install) const {
+    compile_module("-shared", install / "lib/shmlab_names.so");
     require(run_to_end({{"nm", "--numeric-sort", "--defined-only", "bin/postgres"},
                         install,
                         install / "symbols"}),
             "nm");
-    return modules;
+  }
+
+  void add_tracing_server(const fs::path& install) const {
+    const fs::path object = work_ / "temporary/requests.o";
+    const fs::path linked = work_ / "tree/src/backend/postgres";
+    fs::remove(linked);
+    if (compile_module("-c", object) &&
+        run({"make", "--silent", "-C", "src/backend", "postgres",
+             "CC=gcc -Wl,--wrap=BufTableLookup " + object.string()}) == 0) {
+      fs::rename(linked, install / "bin" / tracing_server);
+    }
   }
 
   const Source& source_;
@@ -281,6 +299,7 @@ class Builder {
   fs::path work_;
   bool for_model_;
   std::vector<std::string> flags_;
+  fs::path module_ = guest_ / (for_model_ ? "names.c" : "requests.c");
   fs::path log_;
   std::string recipe_;  // All that decides a build but its source.
 };

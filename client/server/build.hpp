@@ -8,6 +8,8 @@
 namespace shmlab {
 
 constexpr const char* runtime_library = "libshmlab-guest.so";
+// Beside a plain postgres. It logs its page requests: see daemon/server/module/requests.c.
+constexpr const char* tracing_server = "postgres-tracing";
 
 // Gives the cache's entry, in which `install` is the installation. Of contrib, it has the modules
 // that `mentions` names. Throws UserError.

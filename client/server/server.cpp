@@ -51,7 +51,7 @@ Server::Server(Programs& programs, ServerFiles files, Assignments settings)
                    {"dynamic_shared_memory_type", "mmap"},
                    {"restart_after_crash", "off"},
                    {"log_line_prefix", "%b: "}});
-  std::vector<std::string> words = {"postgres", "-D", "."};
+  std::vector<std::string> words = {files_.server, "-D", "."};
   for (const auto& [name, value] : settings) words.insert(words.end(), {"-c", name + "=" + value});
   postmaster_ = start(words, Programs::Kind::server);
   while (contents_of(files_.data / "postmaster.pid").find("\nready") == std::string::npos) {

@@ -12,6 +12,7 @@ struct ServerFiles {
   fs::path install;
   fs::path data;    // Also holds the socket.
   fs::path script;  // Empty for one of pgbench's own.
+  std::string server = "postgres";
 
   // One of the installation's programs, which logs to a file beside the data.
   Invocation invocation(std::vector<std::string> words, const std::string& log_name) const;

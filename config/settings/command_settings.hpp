@@ -44,6 +44,11 @@ inline constexpr FileSetting timeline(
      .scope = Scope::command,
      .help = "save the waits, holds and wake-ups of one more trial as Chrome trace JSON"});
 
+inline constexpr FileSetting save_trace(
+    {.name = "save-trace",
+     .scope = Scope::command,
+     .help = "save the page requests of one more trial of a real server, for --trace"});
+
 inline constexpr FileSetting latency(
     {.name = "latency",
      .scope = Scope::command,

@@ -101,7 +101,7 @@ const Module check_module = {
 const Module command_module = {
     .title = "Commands",
     .settings = {&setting::format, &setting::output, &setting::rank, &setting::columns,
-                 &setting::shard, &setting::baseline, &setting::timeline, &setting::latency,
-                 &setting::socket}};
+                 &setting::shard, &setting::baseline, &setting::timeline, &setting::save_trace,
+                 &setting::latency, &setting::socket}};
 
 }  // namespace shmlab

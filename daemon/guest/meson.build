@@ -2,6 +2,7 @@ simulator_sources += files('guests.cpp', 'memory.cpp', 'player.cpp', 'turns.cpp'
 
 # The folder that guest_folder() names. Guests are x86-64 programs, and only gcc builds them.
 guest_folder = 'libexec/shmlab/guest'
+guest_files = files('../server/module/names.c', '../server/module/requests.c')
 if host_machine.cpu_family() == 'x86_64'
   add_languages('c', native: false)
   runtime = shared_library('shmlab-guest',
@@ -26,8 +27,10 @@ if host_machine.cpu_family() == 'x86_64'
 
   custom_target(output: 'guest.specs', command: [files('toolchain/make-specs.sh'), runtime],
                 capture: true, install: true, install_dir: guest_folder)
-  foreach file : files('toolchain/as', 'toolchain/hooks.awk', '../server/module/names.c')
-    custom_target(input: file, output: '@PLAINNAME@', command: ['cp', '@INPUT@', '@OUTPUT@'],
-                  install: true, install_dir: guest_folder)
-  endforeach
+  guest_files += files('toolchain/as', 'toolchain/hooks.awk')
 endif
+
+foreach file : guest_files
+  custom_target(input: file, output: '@PLAINNAME@', command: ['cp', '@INPUT@', '@OUTPUT@'],
+                install: true, install_dir: guest_folder)
+endforeach

@@ -2,6 +2,9 @@
 
 #include <sys/file.h>
 
+#include <fstream>
+
+#include "client/server/build.hpp"
 #include "client/server/cluster.hpp"
 #include "client/workloads/server/spec.hpp"
 #include "shm/core/random.hpp"
@@ -10,6 +13,7 @@ namespace shmlab::sim {
 namespace {
 
 constexpr const char* names_module = "shmlab_names";
+constexpr const char* requests_file = "requests.csv";
 constexpr const char* for_ever = "--time=100000000";
 
 Assignments server_settings(const Settings& settings, bool has_names) {
@@ -52,6 +56,23 @@ WorkingCopy::WorkingCopy(const PreparedServer& prepared, uint64_t seed)
   write_file(last_name, renamed.string());
   fs::rename(original, renamed);
   give_to_unprivileged(folder);
+}
+
+void WorkingCopy::trace_requests() {
+  files_.server = tracing_server;
+  if (!fs::exists(files_.install / "bin" / files_.server)) {
+    throw RunError(
+        "page requests cannot be saved: the code that logs them does not build with this source");
+  }
+  write_file(files_.data / requests_file,
+             "reltablespace,reldatabase,relfilenode,relforknumber,relblocknumber\n");
+  give_to_unprivileged(files_.data / requests_file);
+}
+
+void WorkingCopy::save_requests(const fs::path& file) const {
+  std::ofstream saved(file, std::ios::binary);
+  saved << std::ifstream(files_.data / requests_file, std::ios::binary).rdbuf() << std::flush;
+  checked(saved ? 0 : -1, "write " + file.string());
 }
 
 Bench::Bench(Programs& programs, const WorkingCopy& copy, const Settings& settings, uint64_t seed)

@@ -14,6 +14,10 @@ class WorkingCopy {
  public:
   WorkingCopy(const PreparedServer& prepared, uint64_t seed);
 
+  // Makes it log its page requests, and later copies those to a file.
+  void trace_requests();
+  void save_requests(const fs::path& file) const;
+
   const ServerFiles& files() const { return files_; }
   // Every lock's and page's hash depends on it, so the seed chooses it.
   uint32_t database_oid() const { return database_oid_; }

@@ -156,6 +156,20 @@ TEST_CASE("a plain build is measured on this host", "[.server]") {
   CHECK(lab.leftovers().empty());
 }
 
+TEST_CASE("a script's page requests are saved as a trace", "[.server]") {
+  const ServerLab lab;
+  lab.folder().write("script.sql", "SELECT count(*) FROM pgbench_accounts;");
+  lab.result_of("run" + small_server() +
+                " --configure CFLAGS=-O0 --script script.sql --set enable_indexonlyscan=off"
+                " --set max_parallel_workers_per_gather=0 --clients 1 --duration 500ms --warmup 0 "
+                "--repeat 1 --save-trace reads.csv");
+  const Json replay = lab.result_of(
+      "run buffers --trace reads.csv --buffers 4096 --clients 1 --repeat 1")["points"][0];
+  // The table's 1640 pages, again and again, and a few of the catalogs'.
+  CHECK(replay["metrics"]["misses"].get<double>() == Approx(1640 + 100).margin(100));
+  CHECK(replay["metrics"]["hits"] > 1640);
+}
+
 TEST_CASE("a server does not outlive its run, however that ends", "[.server]") {
   const ServerLab lab;
   const std::string where = GENERATE(" --machine epyc-192cpu", " --configure CFLAGS=-O0");
