@@ -55,7 +55,7 @@ void step_aside(const char* name) {
 
 void become(Invocation invocation) {
   const int log = open(invocation.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(open(invocation.input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
   for (const fs::directory_entry& open : fs::directory_iterator("/proc/self/fd")) {

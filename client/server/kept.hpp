@@ -20,6 +20,7 @@ struct Invocation {
   bool unprivileged = false;                  // If we are root, it is nobody.
   bool repeatable = false;                    // Its addresses are the same in each run.
   std::vector<int> inherited_fds = {};
+  fs::path input = "/dev/null";
 };
 
 class Kept {

@@ -129,6 +129,10 @@ bool Server::has_ended(const Running& program) {
   fail(program, *status);
 }
 
+void Server::require_running(const Running& program) {
+  if (has_ended(program)) fail(program, 0);
+}
+
 std::string Server::finish(const Running& program) {
   while (!has_ended(program)) programs_.pass_time();
   return contents_of(program.log);

@@ -45,6 +45,7 @@ class Server {
   std::vector<std::string> sql(const std::string& statements,
                                const std::string& database = bench_database);
   bool has_ended(const Running& program);
+  void require_running(const Running& program);
   void require_no_crash();
   void shut_down();
 

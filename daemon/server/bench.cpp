@@ -36,9 +36,7 @@ Assignments server_settings(const Settings& settings, bool has_names) {
 }  // namespace
 
 WorkingCopy::WorkingCopy(const PreparedServer& prepared, uint64_t seed)
-    : scratch_hold_(hold_scratch(prepared.scratch)),
-      // Of one length, and above any that the cluster has given out.
-      database_oid_(1'000'000'000 + Random(seed).below(1'000'000'000U)) {
+    : scratch_hold_(hold_scratch(prepared.scratch)) {
   fs::path folder;
   for (int number = 0; !claim_; ++number) {
     folder = fmt::format("{}/{}-{:04}", prepared.scratch, digest_of(prepared.cluster), number);
@@ -52,10 +50,30 @@ WorkingCopy::WorkingCopy(const PreparedServer& prepared, uint64_t seed)
   std::error_code first_use;
   fs::rename(contents_of(last_name), original, first_use);
   mirror(prepared.cluster, files_.data);
-  const fs::path renamed = original.parent_path() / std::to_string(database_oid_);
+  // The hash of every lock and page depends on it. All have one length, and are above any in use.
+  const uint32_t oid = 1'000'000'000 + Random(seed).below(1'000'000'000U);
+  const fs::path renamed = original.parent_path() / std::to_string(oid);
   write_file(last_name, renamed.string());
   fs::rename(original, renamed);
   give_to_unprivileged(folder);
+  renumber_database(oid);
+}
+
+// Before the server starts, whose autovacuum would otherwise wait for ever on the old number.
+void WorkingCopy::renumber_database(uint32_t oid) const {
+  Invocation alone =
+      files_.invocation({"postgres", "--single", "-D", ".", "-F", "--exit_on_error=on",
+                         "--dynamic_shared_memory_type=mmap", "--shared_buffers=1MB", "postgres"},
+                        "renumbering");
+  alone.input = files_.data.parent_path() / "renumbering.sql";
+  write_file(
+      alone.input,
+      fmt::format("UPDATE pg_database SET oid = {1} WHERE oid = {0}\n"
+                  "UPDATE pg_db_role_setting SET setdatabase = {1} WHERE setdatabase = {0}\n",
+                  bench_database_oid, oid));
+  if (run_to_end(alone) == 0) return;
+  throw RunError("the server cannot give its database a new OID: {}",
+                 printable(contents_of(alone.log)));
 }
 
 void WorkingCopy::trace_requests() {
@@ -81,36 +99,31 @@ Bench::Bench(Programs& programs, const WorkingCopy& copy, const Settings& settin
       seed_(seed),
       has_names_(fs::exists(copy.files().install / fmt::format("lib/{}.so", names_module))),
       server_(programs, copy.files(), server_settings(settings, has_names_)) {
-  std::string statements = fmt::format(
-      "SET synchronous_commit = local;"
-      "UPDATE pg_database SET oid = {1} WHERE oid = {0};"
-      "UPDATE pg_db_role_setting SET setdatabase = {1} WHERE setdatabase = {0};\n",
-      bench_database_oid, copy.database_oid());
-  // The largest first and indexes last, so that what is most used stays if not all fits.
-  if (settings[setting::prewarm]) {
-    statements += fmt::format(
-        "\\connect {}\n"
-        "SET statement_timeout = 0;"
-        "SELECT format('%s.pg_prewarm', extnamespace::regnamespace) AS prewarm"
-        " FROM pg_extension WHERE extname = 'pg_prewarm' \\gset\n"
-        "SELECT :prewarm(oid, 'buffer', 'main', greatest(0, pages - pool), pages - 1) FROM"
-        " (SELECT oid, relkind, pg_relation_size(oid) / current_setting('block_size')::int AS pages"
-        "  FROM pg_class WHERE oid >= {} AND relkind IN ('r', 'm', 'i')) AS relations,"
-        " (SELECT setting::int AS pool FROM pg_settings WHERE name = 'shared_buffers') AS server"
-        " WHERE pages > 0 ORDER BY relkind = 'i', pages DESC, oid;",
-        bench_database, bench_database_oid);
-  }
-  server_.sql(statements, "postgres");
+  if (settings[setting::prewarm]) prewarm();
   if (settings[setting::idle] > 0) connect_idle_clients();
+}
+
+// The largest first and indexes last, so that what is most used stays if not all fits.
+void Bench::prewarm() {
+  server_.sql(fmt::format(
+      "SET statement_timeout = 0;"
+      "SELECT format('%s.pg_prewarm', extnamespace::regnamespace) AS prewarm"
+      " FROM pg_extension WHERE extname = 'pg_prewarm' \\gset\n"
+      "SELECT :prewarm(oid, 'buffer', 'main', greatest(0, pages - pool), pages - 1) FROM"
+      " (SELECT oid, relkind, pg_relation_size(oid) / current_setting('block_size')::int AS pages"
+      "  FROM pg_class WHERE oid >= {} AND relkind IN ('r', 'm', 'i')) AS relations,"
+      " (SELECT setting::int AS pool FROM pg_settings WHERE name = 'shared_buffers') AS server"
+      " WHERE pages > 0 ORDER BY relkind = 'i', pages DESC, oid;",
+      bench_database_oid));
 }
 
 void Bench::connect_idle_clients() {
   const fs::path script = server_.files().data / "idle.sql";
-  write_file(script, "\\sleep 1000000 s\n");
+  write_file(script, "\\sleep 1000 s\n");
   give_to_unprivileged(script);
   const std::string count = settings_.text(setting::idle);
   const Server::Running idle = server_.start(
-      {"pgbench", "--no-vacuum", "--file=idle.sql", "--client=" + count, bench_database},
+      {"pgbench", "--no-vacuum", "--file=idle.sql", for_ever, "--client=" + count, bench_database},
       Programs::Kind::idler);
   await_connections(idle, settings_[setting::idle]);
 }
@@ -118,8 +131,10 @@ void Bench::connect_idle_clients() {
 void Bench::await_connections(const Server::Running& pgbench, uint32_t total) {
   const std::string connected = fmt::format(
       "SELECT count(*) >= {} FROM pg_stat_activity WHERE application_name = 'pgbench';", total);
-  while (!server_.has_ended(pgbench) && server_.sql(connected).front() != "t")
+  while (server_.sql(connected).front() != "t") {
+    server_.require_running(pgbench);
     programs_.pass_time();
+  }
 }
 
 const Server::Running& Bench::start_clients(uint32_t threads) {

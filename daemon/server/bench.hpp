@@ -19,14 +19,13 @@ class WorkingCopy {
   void save_requests(const fs::path& file) const;
 
   const ServerFiles& files() const { return files_; }
-  // Every lock's and page's hash depends on it, so the seed chooses it.
-  uint32_t database_oid() const { return database_oid_; }
 
  private:
+  void renumber_database(uint32_t oid) const;
+
   Descriptor scratch_hold_;
   Descriptor claim_;
   ServerFiles files_;
-  uint32_t database_oid_;
 };
 
 class Bench {
@@ -45,6 +44,7 @@ class Bench {
   void check_balances(Violations& violations);
 
  private:
+  void prewarm();
   void connect_idle_clients();
 
   Programs& programs_;

@@ -45,6 +45,7 @@ class Measurement {
     opened_at_ = wall_time() + settings_[setting::warmup];
     closed_at_ = opened_at_ + settings_[setting::duration];
     wait_until([&] { return wall_time() >= closed_at_; });
+    server.require_running(pgbench_);
     programs_.signal(sampler.id, SIGKILL);
     stop_clients();
 

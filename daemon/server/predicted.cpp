@@ -53,6 +53,7 @@ class ServerPrediction {
     trial.metrics[switches_metric.name] = static_cast<double>(closing.switches - opening.switches);
     trial.settling = settling_of(rhythm(), so_far(opening), batches, open_ended_);
 
+    full_pace_at_ops_ = UINT64_MAX;
     guests_.set_pace(pace_untimed);
     bench_.ask_clients_to_stop();
     bench_.server().finish(pgbench_);
@@ -127,6 +128,7 @@ class ServerPrediction {
     const Nanoseconds took = guests_.now() - std::exchange(client.last_ended_at, guests_.now());
     if (tally_) tally_->add(done->client, done->latency && !at_fixed_rate_ ? took : done->latency);
     ops_ += done->latency ? 1 : 0;
+    if (ops_ == full_pace_at_ops_) guests_.set_pace(pace_full);
     if (ops_ == halt_at_ops_) guests_.computer().halt();
     if (++client.ops == untimed_ops() && gate_ == 0) wait_at_gate(client);
   }
@@ -147,15 +149,9 @@ class ServerPrediction {
   bool advance(Nanoseconds until, Nanoseconds cost_max) {
     guests_.run(std::min(until, guests_.now() + second),
                 std::min(cost_max, guests_.cost() + second));
-    if (bench_.server().has_ended(pgbench_))
-      throw ServerFailure({Violation::could_not_run, "pgbench ended early"});
+    bench_.server().require_running(pgbench_);
     programs_.watch();
     return guests_.cost() < cost_max;
-  }
-
-  void advance_to_ops(uint64_t ops, Nanoseconds cost_max) {
-    halt_at_ops_ = ops;
-    while (ops_ < ops && advance(cpu::forever, cost_max)) continue;
   }
 
   Nanoseconds after_share_of_budget(double share) const {
@@ -176,22 +172,18 @@ class ServerPrediction {
     guests_.computer().wake({&gate_, sizeof gate_}, clients_, {});
   }
 
-  // The runtime learns what the words are used for, while it still runs ahead through few.
   void warm_up() {
-    const bool runs_ahead = settings_[setting::run_ahead];
-    const Nanoseconds began = guests_.now();
     const uint64_t wanted = std::max(warmup_ops_per_client * clients_, warmup_ops_min);
-    const uint64_t before = ops_;
-    const Nanoseconds cost_max = after_share_of_budget(0.3);
-    guests_.set_pace(runs_ahead ? pace_careful : pace_lockstep);
-    advance_to_ops(before + wanted / 2, cost_max);
-    guests_.set_pace(runs_ahead ? pace_full : pace_lockstep);
-    advance_to_ops(before + wanted, cost_max);
+    const Nanoseconds began = guests_.now();
+    // Until then the runtime learns what the words are used for, and runs ahead through few.
+    if (settings_[setting::run_ahead]) full_pace_at_ops_ = ops_ + wanted / 2;
+    guests_.set_pace(settings_[setting::run_ahead] ? pace_careful : pace_lockstep);
     const bool is_given = settings_.has(setting::warmup);
-    const Nanoseconds length = is_given ? settings_[setting::warmup] : rhythm().time_slice;
-    while (guests_.now() < began + length &&
-           advance(began + length, is_given ? cpu::forever : cost_max))
-      continue;
+    const Nanoseconds cost_max = is_given ? cpu::forever : after_share_of_budget(0.3);
+    if (!is_given) halt_at_ops_ = ops_ + wanted;
+    while (!is_given && ops_ < halt_at_ops_ && advance(cpu::forever, cost_max)) continue;
+    const Nanoseconds end = began + settings_.value_or(setting::warmup, rhythm().time_slice);
+    while (guests_.now() < end && advance(end, cost_max)) continue;
   }
 
   Batches measure(const Meters& opening) {
@@ -220,6 +212,7 @@ class ServerPrediction {
   std::vector<ClientState> states_;
   uint64_t ops_ = 0;
   uint64_t halt_at_ops_ = UINT64_MAX;
+  uint64_t full_pace_at_ops_ = UINT64_MAX;
   uint32_t primed_ = 0;
   uint32_t gate_ = 0;
   std::optional<Tally> tally_;  // Within the window.

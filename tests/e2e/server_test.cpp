@@ -95,11 +95,11 @@ TEST_CASE("settings, idle connections, remote drivers and a rate reach the serve
 
 TEST_CASE("deadlock detection, parallel query and autovacuum run on the model", "[.server]") {
   const ServerLab lab;
-  const std::string arguments = "run" + on_model() + " --age 0 --script script.sql";
+  const std::string arguments = "run" + on_model() + " --age 0 --warmup 0 --script script.sql";
   lab.folder().write("script.sql",
                      "BEGIN; SELECT pg_advisory_xact_lock(:client_id);\nSELECT pg_sleep(0.01);\n"
                      "SELECT pg_advisory_xact_lock(1 - :client_id);\nCOMMIT;\n");
-  const Json deadlocked = lab.result_of(arguments + " --duration 5s --warmup 0")["points"][0];
+  const Json deadlocked = lab.result_of(arguments + " --duration 5s")["points"][0];
   CHECK(deadlocked["locks"][0]["name"] == "advisory");
   CHECK_THAT(deadlocked["warnings"].dump(), Contains("failed by a deadlock"));
 
@@ -156,7 +156,7 @@ TEST_CASE("a plain build is measured on this host", "[.server]") {
   CHECK(lab.leftovers().empty());
 }
 
-TEST_CASE("a script's page requests are saved as a trace", "[.server]") {
+TEST_CASE("page requests are saved as a trace", "[.server]") {
   const ServerLab lab;
   lab.folder().write("script.sql", "SELECT count(*) FROM pgbench_accounts;");
   lab.result_of("run" + small_server() +
