@@ -99,7 +99,13 @@ fs::path find_or_make(Cache& cache, const std::string& identity, const std::stri
   if (const std::optional<fs::path> found = cache.find(name)) return *found;
   Cache::Workshop workshop(cache);
   if (const std::optional<fs::path> found = cache.find(name)) return *found;
-  make(workshop.path(), Notice("making " + about));
+  try {
+    make(workshop.path(), Notice("making " + about));
+  } catch (ServerFailure& failure) {
+    failure.violation.story.insert(failure.violation.story.begin(), failure.what());
+    throw RunError("{} in making {}: {}", failure.violation.kind, about,
+                   join(failure.violation.story, "\n  "));
+  }
   return workshop.publish(name, about);
 }
 

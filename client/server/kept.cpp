@@ -134,6 +134,17 @@ int keep(const Invocation& invocation, pid_t owner, int report) {
   return shell_status(status);
 }
 
+// Root's own may be closed to the unprivileged user.
+fs::path temporary_folder() {
+  fs::path folder = fs::canonical(fs::temp_directory_path());
+  for (fs::path above = folder; geteuid() == 0 && above.has_filename();
+       above = above.parent_path()) {
+    if ((fs::status(above).permissions() & fs::perms::others_exec) == fs::perms::none)
+      return "/tmp";
+  }
+  return folder;
+}
+
 int reap(pid_t pid) {
   int status = 0;
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
@@ -196,7 +207,7 @@ bool is_on_path(std::string_view program) {
 Descriptor hold_scratch(const fs::path& path) { return lock_file(path / "held", LOCK_SH); }
 
 Scratch::Scratch() {
-  std::string name = fs::absolute(fs::temp_directory_path() / "shmlab-server-XXXXXX");
+  std::string name = temporary_folder() / "shmlab-server-XXXXXX";
   checked(mkdtemp(name.data()) == nullptr ? -1 : 0, "make a folder like " + name);
   path_ = name;
   write_file(path_ / "held", "");

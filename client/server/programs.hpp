@@ -1,6 +1,7 @@
 // Where a server and its tools run: on this host, or on the model.
 #pragma once
 
+#include <chrono>
 #include <csignal>
 #include <deque>
 
@@ -27,7 +28,8 @@ class Programs {
   virtual Id start(Invocation invocation, Kind kind) = 0;
   virtual std::optional<int> status(Id program) = 0;  // Once it has ended.
   virtual void signal(Id program, int number) = 0;
-  virtual void pass_time() = 0;  // A moment, for whoever waits for something of them.
+  virtual void pass_time() = 0;       // A moment, for whoever waits for something of them.
+  virtual bool is_time_to_ask() = 0;  // The server, whether it is stuck.
 };
 
 class HostPrograms : public Programs {
@@ -47,8 +49,17 @@ class HostPrograms : public Programs {
     usleep(moment_us);
     if (tick_) tick_();
   }
+  bool is_time_to_ask() override {
+    constexpr std::chrono::seconds interval(5);
+    if (Clock::now() - asked_at_ < interval) return false;
+    asked_at_ = Clock::now();
+    return true;
+  }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point asked_at_ = Clock::now();
   std::function<void()> tick_;
   std::deque<Kept> programs_;
 };

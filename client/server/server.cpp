@@ -1,5 +1,7 @@
 #include "client/server/server.hpp"
 
+#include <set>
+
 #include "client/workloads/server/spec.hpp"
 
 namespace shmlab {
@@ -133,8 +135,47 @@ void Server::require_running(const Running& program) {
   if (has_ended(program)) fail(program, 0);
 }
 
+// A statement may be long, but not if all that are under way wait for the same locks all the time.
+void Server::require_not_stuck() {
+  constexpr size_t looks = 40;
+  constexpr int moments_max = 6000;
+  std::string statements;
+  for (size_t look = 0; look < looks; ++look) {
+    statements +=
+        "SELECT format('%s %s waits for %s:%s, since %s', backend_type, pid, wait_event_type, "
+        "wait_event, state_change)"
+        " FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
+        " AND (wait_event_type = 'LWLock' OR backend_type = 'client backend' AND state <> 'idle');"
+        "SELECT pg_sleep(0.05);\n";
+  }
+  const Running asking = start_sql(statements, "postgres");
+  for (int moment = 0; !programs_.status(asking.id); programs_.pass_time()) {
+    if (++moment == moments_max) throw ServerFailure({"stuck", "the server no longer answers"});
+  }
+  const std::vector<std::string> seen = lines_of(contents_of(asking.log));
+  // A backend that is starting or ending is not listed.
+  constexpr int empty_askings_max = 6;
+  empty_askings_ = seen.empty() ? empty_askings_ + 1 : 0;
+  if (empty_askings_ == empty_askings_max) {
+    throw ServerFailure({"stuck",
+                         "a client has waited for 30 s with no statement under way, as for a "
+                         "backend that cannot start"});
+  }
+  const std::set<std::string> distinct(seen.begin(), seen.end());
+  const auto is_locked = [](const std::string& line) { return has_any(line, {"Lock:"}); };
+  if (seen.empty() || seen.size() != looks * distinct.size() ||
+      !std::ranges::all_of(distinct, is_locked))
+    return;
+  Violation stuck = {"stuck", "no statement can finish", "", {distinct.begin(), distinct.end()}};
+  stuck.story.resize(std::min(stuck.story.size(), story_lines_max));
+  throw ServerFailure(stuck);
+}
+
 std::string Server::finish(const Running& program) {
-  while (!has_ended(program)) programs_.pass_time();
+  while (!has_ended(program)) {
+    programs_.pass_time();
+    if (programs_.is_time_to_ask()) require_not_stuck();
+  }
   return contents_of(program.log);
 }
 

@@ -50,12 +50,14 @@ class Server {
   void shut_down();
 
  private:
+  void require_not_stuck();
   [[noreturn]] void fail(const Running& program, int status);
 
   Programs& programs_;
   ServerFiles files_;
   Running postmaster_;
   size_t started_ = 0;
+  int empty_askings_ = 0;
 };
 
 }  // namespace shmlab

@@ -14,12 +14,6 @@
 namespace shmlab::sim {
 namespace {
 
-// Idle connections have sent no statement.
-constexpr const char* clients_activity =
-    "pg_stat_activity WHERE application_name = 'pgbench' AND query <> ''";
-constexpr const char* wait_event = "concat(wait_event_type, ':', wait_event)";
-constexpr Nanoseconds patience = 10 * second;
-
 // pgbench's log goes by this clock.
 Nanoseconds wall_time() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
@@ -36,18 +30,20 @@ class Measurement {
     Server& server = bench_.server();
     // Otherwise the copy would reach the disk within the window.
     syncfs(Descriptor(open(server.files().data.c_str(), O_RDONLY | O_CLOEXEC)).get());
-    pgbench_ = bench_.start_clients(std::min<uint32_t>(clients_, allowed_cpus().size()));
-    bench_.await_connections(pgbench_, clients_ + settings_[setting::idle]);
-    const Server::Running sampler = server.start_sql(fmt::format(
-        "SELECT (extract(epoch FROM statement_timestamp()) * 1e6)::int8, string_agg({}, E'\\t') "
-        "FROM {} \\watch 0.05\n",
-        wait_event, clients_activity));
+    const Server::Running pgbench =
+        bench_.start_clients(std::min<uint32_t>(clients_, allowed_cpus().size()));
+    bench_.await_connections(pgbench, clients_ + settings_[setting::idle]);
+    // Idle connections have sent no statement.
+    const Server::Running sampler = server.start_sql(
+        "SELECT (extract(epoch FROM statement_timestamp()) * 1e6)::int8,"
+        " string_agg(concat(wait_event_type, ':', wait_event), E'\\t')"
+        " FROM pg_stat_activity WHERE application_name = 'pgbench' AND query <> '' \\watch 0.05\n");
     opened_at_ = wall_time() + settings_[setting::warmup];
     closed_at_ = opened_at_ + settings_[setting::duration];
-    wait_until([&] { return wall_time() >= closed_at_; });
-    server.require_running(pgbench_);
+    for (; wall_time() < closed_at_; programs_.pass_time()) server.require_running(pgbench);
     programs_.signal(sampler.id, SIGKILL);
-    stop_clients();
+    bench_.ask_clients_to_stop();
+    server.finish(pgbench);
 
     Trial trial = read_transactions();
     read_samples(sampler.log).put_in(trial);
@@ -56,36 +52,6 @@ class Measurement {
   }
 
  private:
-  void wait_until(const std::function<bool()>& done) {
-    while (!bench_.server().has_ended(pgbench_) && !done()) programs_.pass_time();
-  }
-
-  // A transaction may be long, but not if all that are left wait for locks.
-  void stop_clients() {
-    bench_.ask_clients_to_stop();
-    for (std::vector<std::string> before;;) {
-      const Nanoseconds deadline = wall_time() + patience / 2;
-      wait_until([&] { return wall_time() >= deadline; });
-      if (bench_.server().has_ended(pgbench_)) return;
-      const Server::Running query = bench_.server().start_sql(
-          fmt::format("SELECT format('client backend %s waits for %s, in a statement from %s', "
-                      "pid, {}, query_start) FROM {} "
-                      "AND state = 'active' ORDER BY pid;",
-                      wait_event, clients_activity));
-      wait_until([&] { return programs_.status(query.id) || wall_time() >= deadline + patience; });
-      const std::vector<std::string> now = lines_of(contents_of(query.log));
-      const auto is_locked = [](const std::string& line) {
-        return line.find("Lock:") != line.npos;
-      };
-      if (!programs_.status(query.id))
-        throw ServerFailure({"stuck", "the server no longer answers"});
-      if (now == before && !now.empty() && std::ranges::all_of(now, is_locked)) {
-        throw ServerFailure({"stuck", "no transaction can finish: " + now.front(), "", now});
-      }
-      before = now;
-    }
-  }
-
   bool is_in_window(Nanoseconds time) const { return time >= opened_at_ && time < closed_at_; }
 
   Trial read_transactions() {
@@ -123,7 +89,6 @@ class Measurement {
   uint32_t clients_;
   HostPrograms programs_;
   Bench bench_;
-  Server::Running pgbench_;
   Nanoseconds opened_at_ = 0;
   Nanoseconds closed_at_ = 0;
 };

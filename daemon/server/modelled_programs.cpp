@@ -8,6 +8,7 @@ namespace {
 // Longer than deadlock_timeout, and than any sleep of a background process that has work.
 constexpr Nanoseconds patience = 15 * second;
 constexpr Nanoseconds silence_max = 3600 * second;
+constexpr Nanoseconds tool_cost_max = 1200 * second;
 constexpr Nanoseconds moment_min = 500 * microsecond;
 
 bool is_backend(const Guest& guest) {
@@ -35,17 +36,21 @@ bool ModelledPrograms::is_client(const Guest& guest) const {
   return guest.number > first_client_ && is_backend(guest);
 }
 
+// The postmaster and a background process with no work wake now and then, whatever else happens.
 bool ModelledPrograms::matters(const Guest& guest) const {
   const Kind kind = kinds_[guest.program];
   if (!guest.box->alive || kind == Kind::idler) return false;
-  const std::string_view role = guest.box->role;
-  return kind != Kind::server || role.empty() || is_backend(guest) ||
-         role.ends_with("parallel worker");
+  const bool is_idle =
+      guest.is_waiting() && std::string_view(guest.box->wait).starts_with("Activity:");
+  return kind != Kind::server || (guest.parent != nullptr && !is_idle);
 }
 
 void ModelledPrograms::watch() {
   const Nanoseconds now = guests_.now();
-  if (guests_.cost() - cost_at_progress_ > patience_cost_) {
+  // Filling or checking a large database is no transaction of the script's.
+  const Nanoseconds cost_max =
+      std::max(patience_cost_, kinds_.back() == Kind::tool ? tool_cost_max : 0);
+  if (guests_.cost() - cost_at_progress_ > cost_max) {
     declare_stuck(
         fmt::format("nothing has finished in {:.3g} s of virtual time, which took the whole budget",
                     static_cast<double>(now - time_at_progress_) / second));
@@ -67,11 +72,9 @@ void ModelledPrograms::declare_stuck(const std::string& why) const {
   constexpr size_t names_shown = 4;
   std::map<std::string, std::vector<std::string>> by_activity;
   for (const Guest& guest : guests_.all()) {
-    const std::string_view wait = guest.box->wait;
-    const bool is_idle =
-        guest.is_waiting() && (wait.starts_with("Activity:") || wait == "Client:ClientRead");
-    const bool is_postmaster = guest.parent == nullptr;
-    if (guest.box->alive && kinds_[guest.program] == Kind::server && !is_idle && !is_postmaster) {
+    const bool has_no_work =
+        guest.is_waiting() && std::string_view(guest.box->wait) == "Client:ClientRead";
+    if (matters(guest) && kinds_[guest.program] == Kind::server && !has_no_work) {
       by_activity[guest.activity()].push_back(guest.name());
     }
   }

@@ -16,8 +16,9 @@ class ModelledPrograms final : public Programs {
   std::optional<int> status(Id program) override { return guests_.status(program); }
   void signal(Id program, int number) override { guests_.signal(program, number); }
   void pass_time() override;
+  bool is_time_to_ask() override { return false; }  // watch() sees more than the server could say.
 
-  // Whether it is the backend of one of pgbench's clients, or works for one.
+  // Whether it is the backend of one of pgbench's clients.
   bool is_client(const Guest& guest) const;
   void note_progress() { cost_at_progress_ = guests_.cost(), time_at_progress_ = guests_.now(); }
   // Throws a ServerFailure that says who waits for what, if nothing will ever get anywhere.

@@ -155,9 +155,8 @@ class ServerPrediction {
   }
 
   Nanoseconds after_share_of_budget(double share) const {
-    return open_ended_
-               ? guests_.cost() + std::llround(share * static_cast<double>(budget_))
-               : guests_.cost() + std::llround(share * static_cast<double>(patience_cost_min));
+    const Nanoseconds budget = open_ended_ ? budget_ : patience_cost_min;
+    return guests_.cost() + std::llround(share * static_cast<double>(budget));
   }
 
   // Fills each backend's private caches. Connecting is not charged to the budget.

@@ -27,7 +27,7 @@ void Waits::add_sleeps(const std::string& event, double sleeps, double time_ns, 
 void Waits::put_in(Trial& trial) const {
   for (const auto& [name, use] : locks_) trial.locks.push_back(use);
   std::ranges::stable_sort(trial.locks, std::greater{}, &LockUse::wait_ns);
-  // Parallel workers count as clients, so the waits may come to more than the clients' own time.
+  // Samples take in parallel workers, so the waits may come to more than the clients' own time.
   double waited = 0;
   for (const auto& [key, time] : client_ns_) waited += time;
   const double whole =

@@ -138,6 +138,13 @@ TEST_CASE("a failure is told in the server's own words", "[.server]") {
   CHECK_THAT(failure_of(lab, faulty + "101"), Contains("stuck") &&
                                                   Contains("waits in sem_wait for LWLock:") &&
                                                   Contains("client backend 100"));
+  // Aging runs natively, and must not hang either.
+  lab.write_patch("never.patch", tree, lwlock_file, "s/PGSemaphoreUnlock(waiter->sem);//");
+  const Outcome aging =
+      lab.shell("shmlab run" + on_model() +
+                " --patch never.patch --clients 32 --script tpcb-like --age 1000000");
+  CHECK(aging.status == 1);
+  CHECK_THAT(aging.err, Contains("stuck in making a cluster"));
   CHECK_THAT(failure_of(lab, faulty + "102"),
              Contains("crash") && Contains("terminated by signal 6"));
   CHECK(lab.leftovers().empty());
