@@ -22,7 +22,7 @@ config_sources = files(
 )
 
 # These read traces of many gigabytes.
-input_sources = files('files/csv.cpp', 'files/input_file.cpp')
+input_sources = files('files/csv.cpp', 'files/input_file.cpp', 'files/psql_output.cpp')
 input = static_library('input', input_sources, include_directories: root,
                        dependencies: [fmt, libarchive, zlib, iconv])
 

@@ -1,6 +1,8 @@
 // The two sources of `shmlab calibrate`.
 #pragma once
 
+#include <optional>
+
 #include "config/settings/machine.hpp"
 
 namespace shmlab {
@@ -9,6 +11,7 @@ namespace shmlab {
 Machine measure_host();
 
 // Finds the layout and the hand-over times in a matrix from the core-to-core-latency program.
-Machine machine_from_latencies(const std::string& path);
+// Its summary says how well they fit, and whatever was guessed is also a warning.
+Machine machine_from_latencies(const std::string& path, std::optional<uint32_t> sockets);
 
 }  // namespace shmlab

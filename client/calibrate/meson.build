@@ -1,1 +1,2 @@
-cli_sources += files('calibrate_host.cpp', 'calibrate_latency.cpp')
+cli_sources += files('calibrate_host.cpp', 'calibrate_latency.cpp', 'latency_levels.cpp',
+                     'latency_matrix.cpp')

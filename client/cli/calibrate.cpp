@@ -15,8 +15,15 @@ int calibrate_command(const Arguments& arguments) {
       throw UserError("--output would overwrite the input file {}", path);
     files.emplace_back(path);
   }
+  std::optional<uint32_t> sockets;
+  if (arguments.has(setting::sockets)) {
+    if (!arguments.has(setting::latency))
+      throw UserError("--sockets has no effect without --latency");
+    sockets =
+        setting::sockets.read(parse_value(setting::sockets, arguments.text(setting::sockets)));
+  }
   Machine machine = arguments.has(setting::latency)
-                        ? machine_from_latencies(arguments.text(setting::latency))
+                        ? machine_from_latencies(arguments.text(setting::latency), sockets)
                         : measure_host();
   machine.basis = "calibrated";
   validate(machine);

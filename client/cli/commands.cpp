@@ -102,7 +102,7 @@ const std::vector<Command>& commands() {
       {"top", none, "watch a running daemon; q leaves", top_command, {&socket}},
       {"stop", none, "stop a running daemon and its clients", stop_command, {&socket}},
       {"report", files, "join saved results and show them again", report_command, {&format, &output, &rank, &columns, &baseline}},
-      {"calibrate", none, "measure this host and write a machine file for the model", calibrate_command, {&latency, &output}},
+      {"calibrate", none, "measure this host and write a machine file for the model", calibrate_command, {&latency, &sockets, &output}},
       {"list", topic, "list workloads, studies, machines, settings or strategies", list_command, {&format}},
   };
   // clang-format on

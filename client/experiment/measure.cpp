@@ -70,6 +70,8 @@ uint32_t seeds_afforded(const std::map<uint32_t, Trial>& first) {
 PageSources page_sources_of(const Settings& settings) {
   return {.trace = settings.value_or(setting::trace, ""),
           .column = settings.value_or(setting::trace_column, ""),
+          .size_column = settings.value_or(setting::trace_size_column, ""),
+          .unit_bytes = static_cast<uint64_t>(settings.value_or(setting::trace_unit, 1)),
           .format = settings.value_or(setting::trace_format, ""),
           .preload = settings.value_or(setting::preload, "")};
 }

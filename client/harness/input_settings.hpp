@@ -14,12 +14,24 @@ inline constexpr FileSetting trace(
 
 inline constexpr TextSetting trace_column(
     {.name = "trace-column",
-     .help = "the column of a CSV trace that holds the page, by name or by number from 1"});
+     .help = "the column of a CSV trace that holds the page, by name or by number from 1; A+B for "
+             "several"});
+
+inline constexpr TextSetting trace_size_column(
+    {.name = "trace-size-column",
+     .help = "the column with a request's bytes; trace-column then ends with an offset, and a "
+             "request is split into 8kB pages"});
+
+inline constexpr SizeSetting trace_unit({.name = "trace-unit",
+                                         .fallback = "1",
+                                         .min = "1",
+                                         .max = "1GB",
+                                         .help = "bytes in a unit of that offset, such as 512"});
 
 inline constexpr ChoiceSetting<std::string> trace_format(
     {.name = "trace-format",
      .fallback = "auto",
-     .choices = "auto text words csv lis oracle-general waldump",
+     .choices = "auto text words csv lis oracle-general waldump bpftrace perf",
      .help = "the layout of the trace"});
 
 inline constexpr FileSetting preload(

@@ -51,7 +51,7 @@ void BlockWriter::store_batch() {
   header_.request_count += numbers_.batch_count();
   number_batch();
   check_limits(0, numbers_.count());
-  if (numbered_.size() == write_requests) store_numbered();
+  if (numbered_.size() >= write_requests) store_numbered();
 }
 
 void BlockWriter::store_numbered() {
@@ -62,6 +62,11 @@ void BlockWriter::store_numbered() {
   if (request_count() > 0 && request_count() % check_requests == 0) {
     require_memory(check_requests * sizeof(uint32_t), trace_name_ + " needs another");
   }
+}
+
+uint64_t BlockWriter::page_count() {
+  store_batch();
+  return numbers_.count();
 }
 
 void BlockWriter::end_trace() {

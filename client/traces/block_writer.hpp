@@ -31,6 +31,7 @@ class BlockWriter {
   void expect(uint64_t more_requests, uint64_t distinct_pages) const;
   uint64_t request_count() const { return header_.request_count + numbers_.batch_count(); }
   void end_trace();
+  uint64_t page_count();  // Distinct ones, so far.
 
   // Keeps the first of each page, and gives the number of repeats.
   size_t preload(const std::vector<CachedPage>& pages);

@@ -5,6 +5,7 @@
 
 #include "client/traces/table_layout.hpp"
 #include "config/base/text.hpp"
+#include "config/files/psql_output.hpp"
 
 namespace shmlab {
 namespace {
@@ -27,11 +28,10 @@ constexpr std::array<std::string_view, 9> column_names = {
 constexpr std::array<Column, 5> tag_columns = {relfilenode, tablespace, database, fork, block};
 
 constexpr uint32_t usage_count_max = 5;
-constexpr uint32_t fork_max = 3;
+constexpr uint32_t fork_max = fork_names.size() - 1;
 
-bool is_null(std::string_view text) {
-  return text.empty() || text == "\\N" || text == "NULL" || text == "null" || text == "(null)";
-}
+// psql prints a null as whatever \pset null says.
+bool may_be_null(std::string_view text) { return text.find_first_of("0123456789") == text.npos; }
 
 std::optional<bool> truth_of(std::string_view text) {
   const std::string word = lower_case(text);
@@ -46,27 +46,47 @@ struct Header {
   std::array<std::optional<size_t>, column_names.size()> positions;
 };
 
-Header header_of(const CsvRow& row) {
-  Header header = {row.line, row.fields};
-  for (size_t i = 0; i < column_names.size(); ++i) {
-    header.positions[i] = row.column_named(column_names[i]);
+// A join with pg_class repeats names. The view's columns then are those that stand together in its
+// own order, as SELECT * leaves them.
+std::optional<size_t> position_of(size_t column, const CsvRow& row, const TextInput& input) {
+  const std::vector<size_t> found = row.columns_named(column_names[column]);
+  if (found.size() < 2) return row.column_named(column_names[column]);
+  const auto whole_view = std::ranges::search(
+      row.fields, column_names, {}, [](const std::string& field) { return lower_case(field); });
+  if (!whole_view.empty()) return whole_view.begin() - row.fields.begin() + column;
+  throw input.error(row.line,
+                    fmt::format("columns {} and {} are both named {}; keep only pg_buffercache's",
+                                found[0] + 1, found[1] + 1, column_names[column]));
+}
+
+Header header_of(const CsvRow& row, const TextInput& input) {
+  if (row.fields.size() == 2 && whole_number(row.fields.back())) {
+    throw input.error(row.line, expanded_layout_refusal);
   }
+  Header header = {row.line, row.fields};
+  for (size_t i = 0; i < column_names.size(); ++i) header.positions[i] = position_of(i, row, input);
   return header;
+}
+
+// A usage count with no buffer or block beside it would be a summary.
+bool is_header(const CsvRow& row) {
+  const auto has = [&](Column column) {
+    return row.column_named(column_names[column]).has_value();
+  };
+  return has(block) || (has(buffer) && has(usage));
 }
 
 Header find_header(CsvReader& csv) {
   const std::vector<CsvRow> rows = csv.preview();
   for (const CsvRow& row : rows) {
-    const Header header = header_of(row);
-    // A usage count with no buffer or block beside it would be a summary.
-    if (header.positions[block] || (header.positions[buffer] && header.positions[usage])) {
-      return header;
-    }
+    if (is_header(row)) return header_of(row, csv.input());
     if (!whole_number(row.fields.front())) continue;
+    const std::optional<CsvRow> comment = csv.commented_header(row.fields.size());
+    if (comment && is_header(*comment)) return header_of(*comment, csv.input());
     // COPY without HEADER is known by its shape.
     if (row.fields.size() != column_names.size() || &row != rows.data()) break;
-    if (row.fields[dirty] != "t" && row.fields[dirty] != "f" && !is_null(row.fields[dirty])) break;
-    return header_of({row.line - 1, {column_names.begin(), column_names.end()}});
+    if (!may_be_null(row.fields[dirty])) break;
+    return header_of({row.line - 1, {column_names.begin(), column_names.end()}}, csv.input());
   }
   throw csv.input().error(rows.empty() ? csv.input().line_number() : rows.front().line,
                           "no header names the column relblocknumber; save the file with: COPY "
@@ -77,10 +97,13 @@ class Row {
  public:
   Row(const CsvReader& csv, const Header& header) : csv_(csv), header_(header) {}
 
+  // All that describes its page is null, so those cells are alike.
   bool is_unused() const {
-    return std::ranges::all_of(std::array{relfilenode, block, usage}, [&](Column column) {
-      return !header_.positions[column] || is_null(text(column));
-    });
+    const std::string_view null = text(header_.positions[block] ? block : usage);
+    return may_be_null(null) &&
+           std::ranges::all_of(std::array{relfilenode, block, dirty, usage}, [&](Column column) {
+             return !header_.positions[column] || text(column) == null;
+           });
   }
 
   uint32_t number(Column column, uint32_t absent = 0,
@@ -145,17 +168,19 @@ std::vector<CachedPage> read_buffercache(CsvReader& csv, const BufferCacheOption
   }
   if (options.must_identify_pages && !missing.empty()) {
     throw csv.input().error(
-        header.line, "to match its pages with pg_waldump's, the file needs: " + join(missing));
+        header.line, "to match its pages with the trace's, the file needs: " + join(missing));
   }
   if (!header.positions[usage]) notes.push_back(name + " has no usagecount, so each is taken as 1");
   if (!header.positions[dirty]) notes.push_back(name + " has no isdirty, so all pages start clean");
 
   std::vector<CachedPage> pages;
+  uint64_t unused_count = 0;
   while (csv.next()) {
     if (csv.line() <= header.line || std::ranges::equal(csv.fields(), header.fields)) continue;
     const Row row(csv, header);
     const bool unused = row.is_unused();
     check_width(csv, header, unused);
+    unused_count += unused ? 1 : 0;
     if (unused) continue;
     if (pages.size() == options.buffers_max) {
       throw csv.error(fmt::format("there are more than the limit of {} buffers", pages.size()));
@@ -168,6 +193,10 @@ std::vector<CachedPage> read_buffercache(CsvReader& csv, const BufferCacheOption
   }
   if (pages.empty()) {
     throw csv.input().error(csv.input().line_number() - 1, "the file ends without a used buffer");
+  }
+  if (unused_count > 0) {
+    notes.push_back(fmt::format("{}: unused buffers are passed over: {} of {}", name, unused_count,
+                                unused_count + pages.size()));
   }
   return pages;
 }

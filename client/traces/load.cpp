@@ -1,5 +1,7 @@
 #include "client/traces/load.hpp"
 
+#include <array>
+
 #include "client/traces/formats.hpp"
 #include "config/base/text.hpp"
 
@@ -18,18 +20,32 @@ std::string format_by_name(const std::string& path) {
 }
 
 void refuse_column(const PageSources& sources, std::string_view format) {
-  if (sources.column.empty()) return;
-  throw UserError("trace-column does not apply to {}, whose trace-format is {}", sources.trace,
+  if (sources.column.empty() && sources.size_column.empty()) return;
+  throw UserError("{} does not apply to {}, whose trace-format is {}",
+                  sources.column.empty() ? "trace-size-column" : "trace-column", sources.trace,
                   format);
 }
 
-// This and read_trace() give the format that they read.
-std::string read_text(TextInput& input, std::string format, const PageSources& sources,
-                      BlockWriter& block, Notes& notes) {
-  if (format == "waldump" || (format == "auto" && looks_like_waldump(input))) {
-    refuse_column(sources, "waldump");
-    read_waldump(input, block, notes);
-    return "waldump";
+// The output of a program that watches a server.
+struct ServerFormat {
+  std::string_view name;
+  bool (*looks_like)(TextInput&);
+  void (*read)(TextInput&, BlockWriter&, Notes&);
+  bool changes_only;
+};
+constexpr std::array<ServerFormat, 3> server_formats = {{
+    {"waldump", looks_like_waldump, read_waldump, true},
+    {"perf", looks_like_perf, read_perf, false},
+    {"bpftrace", looks_like_bpftrace, read_bpftrace, false},
+}};
+
+TraceKind read_text(TextInput& input, std::string format, const PageSources& sources,
+                    BlockWriter& block, Notes& notes) {
+  for (const ServerFormat& each : server_formats) {
+    if (format != each.name && (format != "auto" || !each.looks_like(input))) continue;
+    refuse_column(sources, each.name);
+    each.read(input, block, notes);
+    return {.names_server_pages = true, .changes_only = each.changes_only};
   }
   const bool whole_lines = (format == "text" || format == "words") && sources.column.empty();
   CsvReader csv = whole_lines ? CsvReader(input, CsvReader::no_separator) : CsvReader(input);
@@ -40,32 +56,40 @@ std::string read_text(TextInput& input, std::string format, const PageSources& s
   if (format == "lis") {
     refuse_column(sources, format);
     read_lis(csv, block);
-  } else {
-    read_table(csv,
-               {.column = sources.column, .whole_lines = whole_lines, .words = format == "words"},
-               block, notes);
+    return {};
   }
-  if (block.request_count() == 0) {
-    throw input.error(std::max<uint64_t>(input.line_number() - 1, 1),
-                      "the trace is empty: it ends without a request");
-  }
-  return format;
+  return read_table(csv,
+                    {.column = sources.column,
+                     .size_column = sources.size_column,
+                     .unit_bytes = sources.unit_bytes,
+                     .whole_lines = whole_lines,
+                     .words = format == "words"},
+                    block, notes);
 }
 
-std::string read_trace(const PageSources& sources, BlockWriter& block, Notes& notes) {
+TraceKind read_trace(const PageSources& sources, BlockWriter& block, Notes& notes) {
   InputFile file(sources.trace);
   block.begin_trace(file.name());
   std::string format = sources.format == "auto" ? format_by_name(sources.trace) : sources.format;
   if (format == "auto" && looks_like_oracle_general(file)) format = "oracle-general";
+  TraceKind kind;
   if (format == "oracle-general") {
     refuse_column(sources, format);
     read_oracle_general(file, block, notes);
   } else {
     TextInput input(file);
-    format = read_text(input, format, sources, block, notes);
+    kind = read_text(input, format, sources, block, notes);
+    if (block.request_count() == 0) {
+      throw input.error(std::max<uint64_t>(input.line_number() - 1, 1),
+                        "the trace is empty: it ends without a request");
+    }
+  }
+  if (kind.changes_only) {
+    notes.push_back(file.name() +
+                    ": WAL holds changed pages only, so this trace says nothing about reads");
   }
   block.end_trace();
-  return format;
+  return kind;
 }
 
 void read_preload(const PageSources& sources, bool shares_pages, BlockWriter& block, Notes& notes) {
@@ -81,7 +105,7 @@ void read_preload(const PageSources& sources, bool shares_pages, BlockWriter& bl
   }
   if (!sources.trace.empty() && !shares_pages) {
     notes.push_back(file.name() +
-                    ": only a pg_waldump trace names the same pages, so no request hits these");
+                    ": the trace does not name pages as the server does, so no request hits these");
   }
 }
 
@@ -94,9 +118,14 @@ PageInputFile load_page_input(const PageSources& sources) {
   }
   BlockWriter block(sources.limits);
   Notes notes;
-  const bool waldump = !sources.trace.empty() && read_trace(sources, block, notes) == "waldump";
-  if (!sources.preload.empty()) read_preload(sources, waldump, block, notes);
-  return {block.seal(), std::move(notes)};
+  TraceKind kind;
+  std::optional<TraceFacts> facts;
+  if (!sources.trace.empty()) {
+    kind = read_trace(sources, block, notes);
+    facts = {block.request_count(), block.page_count(), kind.changes_only};
+  }
+  if (!sources.preload.empty()) read_preload(sources, kind.names_server_pages, block, notes);
+  return {block.seal(), std::move(notes), facts};
 }
 
 }  // namespace shmlab

@@ -2,6 +2,7 @@
 // describes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,16 @@
 
 namespace shmlab {
 
+struct TraceFacts {
+  uint64_t requests = 0;
+  uint64_t pages = 0;         // Distinct ones.
+  bool changes_only = false;  // It comes from WAL, which holds no reads.
+};
+
 struct PageInputFile {
   Descriptor file;                 // A sealed memfd; none if the point names neither file.
   std::vector<std::string> notes;  // Warnings for the result.
+  std::optional<TraceFacts> trace;
 };
 
 struct TraceLimits {
@@ -22,10 +30,12 @@ struct TraceLimits {
   auto operator<=>(const TraceLimits&) const = default;
 };
 
-// The values of `trace`, `trace-column`, `trace-format` and `preload`.
+// The values of `trace`, the `trace-...` settings and `preload`.
 struct PageSources {
   std::string trace;
   std::string column;
+  std::string size_column;
+  uint64_t unit_bytes = 1;
   std::string format = "auto";
   std::string preload;
   TraceLimits limits;

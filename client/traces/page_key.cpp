@@ -19,11 +19,16 @@ PageKey hashed(const void* bytes, size_t size) {
 PageKey key_of(std::string_view word) { return hashed(word.data(), word.size()); }
 PageKey key_of(const BufferTag& tag) { return hashed(&tag, sizeof tag); }
 
+PageKey key_within(PageKey outer, PageKey inner) {
+  const std::array<uint64_t, 3> both = {outer.low, inner.low,
+                                        uint64_t{outer.high} << 32 | inner.high};
+  return hashed(both.data(), sizeof both);
+}
+
 std::optional<uint32_t> fork_named(std::string_view name) {
-  constexpr std::array<std::string_view, 4> forks = {"main", "fsm", "vm", "init"};
-  const auto* const found = std::ranges::find(forks, name);
-  if (found == forks.end()) return std::nullopt;
-  return static_cast<uint32_t>(found - forks.begin());
+  const auto* const found = std::ranges::find(fork_names, name);
+  if (found == fork_names.end()) return std::nullopt;
+  return static_cast<uint32_t>(found - fork_names.begin());
 }
 
 std::optional<uint64_t> whole_number(std::string_view text) {

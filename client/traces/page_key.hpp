@@ -1,6 +1,7 @@
 // What makes two requests the same page, whatever the format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -14,7 +15,7 @@ struct PageKey {
   uint32_t high = 0;  // Odd for a hash, and 0 for a number.
 };
 
-// A page of a PostgreSQL server, as pg_waldump and pg_buffercache both name it.
+// A page of a PostgreSQL server, as its WAL, its probes and pg_buffercache all name it.
 struct BufferTag {
   uint32_t tablespace;
   uint32_t database;
@@ -25,8 +26,10 @@ struct BufferTag {
 
 PageKey key_of(std::string_view word);
 PageKey key_of(const BufferTag& tag);
+PageKey key_within(PageKey outer, PageKey inner);  // Such as a block within a file.
 
-// The position of a fork in PostgreSQL's order, from its name.
+constexpr std::array<std::string_view, 4> fork_names = {"main", "fsm", "vm", "init"};
+// The position of a fork in that order, which is PostgreSQL's.
 std::optional<uint32_t> fork_named(std::string_view name);
 
 // Decimal, or hexadecimal after "0x". pandas adds ".0" in a column that has empty cells.

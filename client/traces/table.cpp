@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "client/traces/table_layout.hpp"
+#include "client/traces/page_cells.hpp"
 #include "config/base/text.hpp"
 
 namespace shmlab {
@@ -50,38 +50,6 @@ void read_bare_numbers(TextInput& input, BlockWriter& block) {
   input.skip(static_cast<size_t>(line - text.data()), lines);
 }
 
-// A spreadsheet saves a long number as 1.23457E+15, which makes many pages into one.
-bool is_rounded(std::string_view word) {
-  return word.front() >= '1' && word.front() <= '9' && word.find('+') != word.npos &&
-         word.find_first_of("Ee") == word.find('+') - 1 &&
-         word.find_first_not_of("0123456789.,Ee+") == word.npos;
-}
-
-bool has_separator(std::string_view word) {
-  return std::ranges::any_of(word,
-                             [](char c) { return c == ' ' || c == '\t' || c == ',' || c == ';'; });
-}
-
-PageKey key_of_word(std::string_view word, const CsvReader& csv, const TableLayout& layout,
-                    const TableOptions& options) {
-  if (word.empty()) throw csv.error(fmt::format("column {} is empty", layout.column + 1));
-  if (options.words) return key_of(word);
-  if (is_rounded(word)) {
-    throw csv.error(excerpt(word) + " has lost digits to a spreadsheet; save the column as text");
-  }
-  if (layout.numeric) {
-    throw csv.error(excerpt(word) +
-                    " is not a page number, as the others are; if pages are a mix of numbers and "
-                    "words, say --trace-format words");
-  }
-  if (!options.whole_lines && csv.separator() == CsvReader::no_separator && has_separator(word)) {
-    throw csv.error(
-        excerpt(word) +
-        " is more than one word; if each whole line is a page, say --trace-format text");
-  }
-  return key_of(word);
-}
-
 bool is_total(std::string_view label) {
   if (label.size() < 5 || label.size() > 12 || label.front() <= '9') return false;
   const std::string name = lower_case(label);
@@ -89,8 +57,7 @@ bool is_total(std::string_view label) {
          name == "subtotal";
 }
 
-void read_row(const CsvReader& csv, const TableLayout& layout, const TableOptions& options,
-              BlockWriter& block) {
+void read_row(const CsvReader& csv, const TableLayout& layout, PageCells& cells) {
   const std::vector<std::string_view>& fields = csv.fields();
   const size_t width = width_of(fields);
   if (csv.line() <= layout.headings_end_line || width == 0 || is_marker(fields)) return;
@@ -103,21 +70,22 @@ void read_row(const CsvReader& csv, const TableLayout& layout, const TableOption
   if (layout.column > 0 && is_total(fields.front())) {
     throw csv.error("a row of totals is not a request; delete it");
   }
-  const std::string_view page = fields[layout.column];
-  const std::optional<uint64_t> number = whole_number(page);
-  block.add(number ? PageKey{*number} : key_of_word(page, csv, layout, options));
+  cells.add_row();
 }
 
 }  // namespace
 
-void read_table(CsvReader& csv, const TableOptions& options, BlockWriter& block, Notes& notes) {
+TraceKind read_table(CsvReader& csv, const TableOptions& options, BlockWriter& block,
+                     Notes& notes) {
   const TableLayout layout = layout_of(csv, options, notes);
+  PageCells cells(csv, layout, options, block);
   const bool bare_numbers = layout.numeric && layout.columns_min == 1;
   while (csv.next()) {
-    read_row(csv, layout, options, block);
+    read_row(csv, layout, cells);
     if (bare_numbers && csv.line() >= layout.headings_end_line)
       read_bare_numbers(csv.input(), block);
   }
+  return cells.finish(notes);
 }
 
 }  // namespace shmlab

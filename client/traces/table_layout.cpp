@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "client/traces/column_names.hpp"
 #include "config/base/text.hpp"
 
 namespace shmlab {
@@ -38,17 +39,6 @@ bool is_missing_value(std::string_view text) {
                                                          "null", "\\n", "none",     "#n/a"};
   return std::ranges::count(spellings, lower_case(text)) > 0 ||
          (text.starts_with('#') && text.ends_with('!'));
-}
-
-bool names_a_page(std::string_view text) {
-  std::string name = lower_case(text);
-  std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' ' || c == '#'; });
-  for (const char* noun : {"page", "block", "blk", "key", "obj", "object", "lbn", "lba"}) {
-    for (const char* ending : {"", "s", "id", "no", "num", "number", "name"}) {
-      if (name == std::string(noun) + ending) return true;
-    }
-  }
-  return name == "id";
 }
 
 // How the filled cells of one column divide.
@@ -114,10 +104,6 @@ size_t only_column(const Rows& rows, const TextInput& input) {
   if (filled.empty()) return width - 1;
 
   const CsvRow& header = fullest_row(rows);
-  if (header.column_named("relblocknumber") && header.column_named("usagecount")) {
-    throw input.error(header.line,
-                      "pg_buffercache is a snapshot with no order in time; give it as --preload");
-  }
   throw input.error(header.line,
                     fmt::format("there are {} columns ({}); say which holds the page with "
                                 "--trace-column, by name or number, or take whole lines as pages "
@@ -130,12 +116,8 @@ bool is_short_title(const CsvRow& row, size_t width) {
   return filled_count(row) < width && !row.fields.front().empty() && !is_figure(row.fields.front());
 }
 
-struct Found {
-  size_t heading_count;
-  size_t column;
-};
-
-Found find_named_column(const Rows& rows, const std::string& name, const TextInput& input) {
+// The row above the requests that holds this name, if any.
+const CsvRow* header_naming(const Rows& rows, std::string_view name) {
   const CsvRow* header = nullptr;
   const size_t width = usual_width(rows);
   for (size_t i = 0; i < std::min(rows.size(), heading_rows_max); ++i) {
@@ -146,27 +128,68 @@ Found find_named_column(const Rows& rows, const std::string& name, const TextInp
     const bool is_request = width_of(row.fields) == width && is_figure(row.fields.front());
     if (is_request || (header && width_of(header->fields) >= width)) break;
   }
-  if (header == nullptr) {
-    const CsvRow& likeliest = fullest_row(rows);
-    throw input.error(likeliest.line,
-                      fmt::format("no column is named {} (there are {}){}", excerpt(name),
-                                  listing(likeliest), suggestion(name, likeliest.fields)));
-  }
+  return header;
+}
 
-  std::vector<size_t> exact;
-  std::vector<size_t> alike;
-  for (size_t column = 0; column < header->fields.size(); ++column) {
-    if (header->fields[column] == name) exact.push_back(column);
-    if (lower_case(header->fields[column]) == lower_case(name)) alike.push_back(column);
+size_t named_column(const CsvRow& header, const std::string& name, const TextInput& input) {
+  std::vector<size_t> columns = header.columns_named(name);
+  if (columns.empty()) {
+    throw input.error(header.line,
+                      fmt::format("no column is named {} (there are {}){}", excerpt(name),
+                                  listing(header), suggestion(name, header.fields)));
   }
-  const std::vector<size_t>& columns = exact.empty() ? alike : exact;
+  if (std::ranges::count(header.fields, name) > 0) {
+    std::erase_if(columns, [&](size_t column) { return header.fields[column] != name; });
+  }
   if (columns.size() > 1) {
-    throw input.error(
-        header->line,
-        fmt::format("columns {} and {} are both named {}; give --trace-column a number",
-                    columns[0] + 1, columns[1] + 1, excerpt(name)));
+    throw input.error(header.line,
+                      fmt::format("columns {} and {} are both named {}; give the column's number",
+                                  columns[0] + 1, columns[1] + 1, excerpt(name)));
   }
-  return {static_cast<size_t>(header - rows.data()) + 1, columns.front()};
+  return columns.front();
+}
+
+// The parts of a page's name, each a column's name or number. None if the table must tell.
+std::vector<std::string> parts_wanted(const Rows& rows, const TableOptions& options) {
+  std::vector<std::string> parts;
+  if (options.column.empty()) {
+    const CsvRow* header = header_naming(rows, tag_column_names.back());
+    if (header == nullptr || !header->column_named("relfilenode")) return parts;
+    for (const std::string_view name : tag_column_names) {
+      if (header->column_named(name)) parts.emplace_back(name);
+    }
+    return parts;
+  }
+  if (header_naming(rows, options.column) != nullptr) return {options.column};
+  for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = options.column.find('+', start);
+    parts.emplace_back(trim(std::string_view(options.column).substr(start, end - start)));
+    if (parts.back().empty()) {
+      throw UserError("trace-column: {} lacks a column beside its '+'", excerpt(options.column));
+    }
+  }
+  return parts;
+}
+
+// A header may have been made a comment, for programs that know no headers.
+void add_commented_header(Rows& rows, CsvReader& csv, const TableOptions& options) {
+  const std::optional<CsvRow> comment = csv.commented_header(usual_width(rows));
+  if (!comment || std::ranges::any_of(comment->fields, is_figure)) return;
+  const auto below = std::ranges::upper_bound(rows, comment->line, {}, &CsvRow::line);
+  if (below == rows.end() || (below != rows.begin() && comment->fields.size() == 1)) return;
+  const std::string name = options.column.substr(0, options.column.find('+'));
+  const bool is_wanted = comment->column_named(name) && header_naming(rows, name) == nullptr;
+  const bool is_lacking =
+      comment->fields.size() > 1 && std::ranges::any_of(below->fields, is_figure);
+  if (is_wanted || is_lacking) rows.insert(below, *comment);
+}
+
+void refuse_snapshot(const Rows& rows, const TextInput& input) {
+  const CsvRow* header = header_naming(rows, tag_column_names.back());
+  if (header && (header->column_named("usagecount") || header->column_named("bufferid"))) {
+    throw input.error(header->line,
+                      "pg_buffercache is a snapshot with no order in time; give it as --preload");
+  }
 }
 
 // Tells headings from requests when no name points to the header.
@@ -240,6 +263,50 @@ size_t numbered_column(const Rows& rows, uint64_t number, const TextInput& input
                     fmt::format("there is no column {} (there are {})", number, listing(row)));
 }
 
+// Sets the layout's columns. Gives the number of heading rows if a name shows the header, or 0.
+size_t find_columns(TableLayout& layout, const Rows& rows, const TableOptions& options,
+                    const TextInput& input) {
+  std::vector<std::string> wanted = parts_wanted(rows, options);
+  if (wanted.empty()) wanted = {std::to_string(only_column(rows, input) + 1)};
+  if (!options.size_column.empty()) wanted.push_back(options.size_column);
+  const CsvRow* header = nullptr;
+  std::vector<size_t> columns;
+  for (const std::string& each : wanted) {
+    const std::optional<uint64_t> number = whole_number(each);
+    if (!number && header == nullptr) header = header_naming(rows, each);
+    const size_t column = number ? numbered_column(rows, *number, input)
+                                 : named_column(header ? *header : fullest_row(rows), each, input);
+    if (std::ranges::count(columns, column) > 0) {
+      throw UserError("trace-column and trace-size-column give column {} twice", column + 1);
+    }
+    columns.push_back(column);
+  }
+  if (!options.size_column.empty()) {
+    layout.size_column = columns.back();
+    columns.pop_back();
+  }
+  layout.column = columns.back();
+  layout.outer_columns.assign(columns.begin(), columns.end() - 1);
+  return header == nullptr ? 0 : static_cast<size_t>(header - rows.data()) + 1;
+}
+
+// Sizes, or pages that look like offsets, mean that one request may be several pages.
+void note_unused_sizes(const TableLayout& layout, const Rows& body, const TextInput& input,
+                       Notes& notes) {
+  constexpr uint64_t sector_bytes = 512;
+  const auto is_offset = [&](const CsvRow& row) {
+    return whole_number(cell(row, layout.column)).value_or(1) % sector_bytes == 0;
+  };
+  const auto size = std::ranges::find_if(layout.header, names_a_size);
+  const bool has_offsets =
+      layout.columns_min > 1 && body.size() > 2 && std::ranges::all_of(body, is_offset);
+  if (layout.size_column || (size == layout.header.end() && !has_offsets)) return;
+  notes.push_back(fmt::format(
+      "{}: each row counts as one page, whatever its size; if column {} is an offset, give "
+      "--trace-size-column{}",
+      input.name(), layout.column + 1, size == layout.header.end() ? "" : " " + excerpt(*size)));
+}
+
 }  // namespace
 
 TableLayout layout_of(CsvReader& csv, const TableOptions& options, Notes& notes) {
@@ -247,45 +314,46 @@ TableLayout layout_of(CsvReader& csv, const TableOptions& options, Notes& notes)
   std::erase_if(
       rows, [](const CsvRow& row) { return width_of(row.fields) == 0 || is_marker(row.fields); });
   if (rows.empty()) return {};
+  add_commented_header(rows, csv, options);
+  refuse_snapshot(rows, csv.input());
 
-  const std::optional<uint64_t> number = whole_number(options.column);
-  const bool named = !number && !options.column.empty();
-  Found found = named    ? find_named_column(rows, options.column, csv.input())
-                : number ? Found{0, numbered_column(rows, *number, csv.input())}
-                         : Found{0, only_column(rows, csv.input())};
-  const auto numeric_below = [&](size_t heading_count) {
-    const Rows body(rows.begin() + static_cast<ptrdiff_t>(heading_count), rows.end());
-    return !options.words && Census(body, found.column, is_number).mostly();
-  };
-  TableLayout layout = {.column = found.column, .numeric = numeric_below(found.heading_count)};
+  TableLayout layout;
+  size_t heading_count = find_columns(layout, rows, options, csv.input());
+  const bool named = heading_count > 0;
+  const Rows body(rows.begin() + static_cast<ptrdiff_t>(heading_count), rows.end());
+  layout.numeric = !options.words && Census(body, layout.column, is_number).mostly();
   if (!named) {
     const HeadingTest is_heading(rows, layout.column, layout.numeric, options);
-    found.heading_count = count_headings(rows, layout.column, is_heading);
+    heading_count = count_headings(rows, layout.column, is_heading);
     // In one column, nothing tells a title and a header from a header and a bad line.
-    const bool doubtful = found.heading_count > 1 && usual_width(rows) == 1 &&
-                          !names_a_page(cell(rows[found.heading_count - 1], 0));
-    for (size_t i = 0; i < found.heading_count && (is_heading.is_guess() || doubtful); ++i) {
+    const bool doubtful = heading_count > 1 && usual_width(rows) == 1 &&
+                          !names_a_page(cell(rows[heading_count - 1], 0));
+    for (size_t i = 0; i < heading_count && (is_heading.is_guess() || doubtful); ++i) {
       notes.push_back(fmt::format("{}: line {}, {}, is taken as a heading and not as a page",
                                   csv.input().name(), rows[i].line, excerpt(join(rows[i].fields))));
     }
-    if (found.heading_count == 0 && is_heading.is_guess() && usual_width(rows) > 1) {
+    if (heading_count == 0 && is_heading.is_guess() && usual_width(rows) > 1) {
       notes.push_back(fmt::format(
           "{}: line {} is taken as a request; if it is a header, give --trace-column its name",
           csv.input().name(), rows.front().line));
     }
   }
 
-  if (found.heading_count > 0) {
-    const CsvRow header = rows[found.heading_count - 1];
+  if (heading_count > 0) {
+    const CsvRow header = rows[heading_count - 1];
     layout.headings_end_line = header.line;
     layout.header = header.fields;
-    rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(found.heading_count));
+    rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(heading_count));
   }
-  layout.columns_min = std::max(usual_width(rows), layout.column + 1);
+  size_t last_used = std::max(layout.column, layout.size_column.value_or(0));
+  for (const size_t column : layout.outer_columns) last_used = std::max(last_used, column);
+  layout.columns_min = std::max(usual_width(rows), last_used + 1);
   // A header that is narrower than its rows, or wider where blanks separate, names other columns.
-  if (named && csv.separator() == ' ') layout.columns_min = layout.header.size();
+  if (named && csv.separator() == ' ')
+    layout.columns_min = std::max(layout.header.size(), last_used + 1);
   layout.columns_max = std::max(named ? 0 : layout.columns_min, layout.header.size());
   if (csv.separator() == ' ') layout.columns_max = layout.columns_min;
+  note_unused_sizes(layout, rows, csv.input(), notes);
   return layout;
 }
 

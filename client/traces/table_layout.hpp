@@ -7,7 +7,9 @@
 namespace shmlab {
 
 struct TableLayout {
-  size_t column = 0;
+  size_t column = 0;                  // The page, or else the last part of its name.
+  std::vector<size_t> outer_columns;  // The other parts.
+  std::optional<size_t> size_column;
   bool numeric = false;            // Most pages are numbers, so a word is a bad line.
   uint64_t headings_end_line = 0;  // Rows up to this line are not requests.
   std::vector<std::string> header;

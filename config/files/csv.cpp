@@ -5,6 +5,7 @@
 #include <map>
 
 #include "config/base/text.hpp"
+#include "config/files/psql_output.hpp"
 
 namespace shmlab {
 namespace {
@@ -44,13 +45,18 @@ bool holds_only(std::string_view text, std::string_view characters) {
 }
 
 bool is_filler(std::string_view line) {
-  if (!line.empty() && std::isalnum(static_cast<unsigned char>(line.front())) != 0) return false;
+  if (!line.empty() && line.front() >= '0' && line.front() <= '9') return false;
   line = trimmed(line);
-  if (holds_only(line, " \t,;|\"")) return true;
+  const bool starts_word = !line.empty() && std::isalpha(static_cast<unsigned char>(line[0])) != 0;
+  if (!starts_word && holds_only(line, " \t,;|\"")) return true;
   if (line.front() == '#') return line.size() == 1 || is_blank(line[1]) || line[1] == '#';
-  if (line.front() == '`') return line.starts_with("```");
-  if (line.front() == '(') return line.ends_with(" rows)") || line == "(1 row)";
-  return holds_only(line, "-+|: ") && line.find("---") != std::string_view::npos;
+  return line.starts_with("```") || is_psql_decoration(line);
+}
+
+bool is_framed(const std::vector<CsvRow>& rows) {
+  return std::ranges::all_of(rows, [](const CsvRow& row) {
+    return row.fields.size() == 1 || (row.fields.front().empty() && row.fields.back().empty());
+  });
 }
 
 // How many rows have the commonest width, or 0 unless most rows below the titles have several
@@ -71,22 +77,43 @@ size_t agreement(const std::vector<CsvRow>& rows) {
 
 }  // namespace
 
-std::optional<size_t> CsvRow::column_named(std::string_view name) const {
+std::vector<size_t> CsvRow::columns_named(std::string_view name) const {
   const std::string wanted = lower_case(name);
+  std::vector<size_t> columns;
   for (size_t column = 0; column < fields.size(); ++column) {
-    if (lower_case(fields[column]) == wanted) return column;
+    const std::string field = lower_case(fields[column]);
+    if (field == wanted || (column == 0 && field == "#" + wanted)) columns.push_back(column);
   }
-  return std::nullopt;
+  return columns;
+}
+
+std::optional<size_t> CsvRow::column_named(std::string_view name) const {
+  const std::vector<size_t> columns = columns_named(name);
+  return columns.empty() ? std::nullopt : std::optional(columns.front());
 }
 
 CsvReader::CsvReader(TextInput& input) : CsvReader(input, no_separator) {
+  for (const CsvRow& row : preview()) {
+    if (is_psql_record_mark(row.fields.front()))
+      throw input.error(row.line, expanded_layout_refusal);
+  }
   size_t best = 0;
   // The comma loses a tie, since it is also the decimal mark in files that use the others.
-  for (const char candidate : {'\t', ';', '|', ',', ' '}) {
+  for (const auto& [candidate, boxed] : {std::pair('\t', false),
+                                         {';', false},
+                                         {'|', false},
+                                         {'|', true},
+                                         {',', false},
+                                         {' ', false}}) {
     if (candidate == ' ' && best > 0) break;
-    const size_t score = agreement(CsvReader(input, candidate).preview());
-    if (score > best) separator_ = candidate;
-    best = std::max(best, score);
+    CsvReader trial(input, candidate);
+    trial.boxed_ = boxed;
+    const std::vector<CsvRow> rows = trial.preview();
+    if (agreement(rows) <= best) continue;
+    best = agreement(rows);
+    separator_ = candidate;
+    boxed_ = boxed;
+    framed_ = candidate == '|' && is_framed(rows);
   }
 }
 
@@ -112,6 +139,18 @@ const char* CsvReader::split_quoted(const char* at, const char* end) {
 }
 
 CsvReader::Extent CsvReader::split(std::string_view text) {
+  const size_t boxed_bytes = boxed_ ? text.find('\n') + 1 : 0;
+  if (boxed_) text = unboxed_ = with_ascii_borders(text.substr(0, boxed_bytes));
+  Extent extent = split_plain(text);
+  if (boxed_) extent.bytes = boxed_bytes;
+  if (framed_ && fields_.size() > 2 && fields_.front().empty() && fields_.back().empty()) {
+    fields_.pop_back();
+    fields_.erase(fields_.begin());
+  }
+  return extent;
+}
+
+CsvReader::Extent CsvReader::split_plain(std::string_view text) {
   fields_.clear();
   unquoted_.clear();
   const size_t mark = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
@@ -151,10 +190,29 @@ CsvReader::Extent CsvReader::split(std::string_view text) {
   }
 }
 
+void CsvReader::keep_if_comment(uint64_t line_number, std::string_view text) {
+  constexpr size_t comments_max = 20;
+  if (!text.starts_with('#')) return;
+  text = text.substr(0, text.find('\n') + 1);
+  comments_[line_number] = text.substr(text.find_first_not_of("# \t"));
+  if (comments_.size() > comments_max) comments_.erase(comments_.begin());
+}
+
+std::optional<CsvRow> CsvReader::commented_header(size_t width) {
+  std::optional<CsvRow> header;
+  for (const auto& [line, text] : comments_) {
+    if (split(text).fault != Fault::none) continue;
+    while (fields_.size() > width && fields_.back().empty()) fields_.pop_back();
+    if (fields_.size() == width) header = {line, {fields_.begin(), fields_.end()}};
+  }
+  return header;
+}
+
 std::vector<CsvRow> CsvReader::preview() {
   for (std::string_view text; !(text = input_.peek()).empty();) {
     const std::string_view line = text.substr(0, text.find('\n'));
     if (!is_filler(line)) break;
+    keep_if_comment(input_.line_number(), text);
     input_.skip(line.size() + 1, 1);
   }
   std::vector<CsvRow> rows;
@@ -165,6 +223,8 @@ std::vector<CsvRow> CsvReader::preview() {
     const Extent extent = split(text);
     if (extent.fault == Fault::none && !fields_.empty()) {
       rows.push_back({line, {fields_.begin(), fields_.end()}});
+    } else if (rows.empty() || rows.back().fields.size() == 1) {  // So far, only titles.
+      keep_if_comment(line, text);
     }
     text.remove_prefix(extent.bytes);
     line += extent.lines;

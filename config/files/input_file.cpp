@@ -10,6 +10,8 @@
 
 #include <algorithm>
 #include <array>
+#include <clocale>
+#include <cwchar>
 #include <utility>
 
 #include "config/base/text.hpp"
@@ -198,12 +200,22 @@ std::string read_text_file(const std::string& path, size_t limit_bytes) {
 }
 
 std::string excerpt(std::string_view text) {
-  constexpr size_t shown_bytes = 60;
+  constexpr size_t shown_characters = 60;
+  // The user's own locale may be "C", in which nothing beyond ASCII is printable.
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t own = uselocale(utf8);
   std::string shown = "'";
-  for (const char c : text.substr(0, shown_bytes)) {
-    shown += c >= ' ' && c <= '~' ? std::string(1, c) : fmt::format("\\x{:02x}", uint8_t(c));
+  for (size_t count = 0; count < shown_characters && !text.empty(); ++count) {
+    wchar_t character = 0;
+    std::mbstate_t state = {};
+    const size_t bytes = std::mbrtowc(&character, text.data(), text.size(), &state);
+    // What takes no room could hide in a message, or turn its text around.
+    const bool is_visible = bytes > 0 && bytes <= text.size() && wcwidth(character) > 0;
+    shown += is_visible ? text.substr(0, bytes) : fmt::format("\\x{:02x}", uint8_t(text.front()));
+    text.remove_prefix(is_visible ? bytes : 1);
   }
-  return shown + (text.size() > shown_bytes ? "...'" : "'");
+  uselocale(own);
+  return shown + (text.empty() ? "'" : "...'");
 }
 
 }  // namespace shmlab

@@ -49,6 +49,13 @@ inline constexpr FileSetting latency(
      .scope = Scope::command,
      .help = "a CSV from core-to-core-latency, to calibrate from instead of this host"});
 
+inline constexpr CountSetting sockets(
+    {.name = "sockets",
+     .scope = Scope::command,
+     .min = "1",
+     .max = "64",
+     .help = "how many sockets that machine has, where its latencies cannot tell"});
+
 inline constexpr FileSetting socket(
     {.name = "socket",
      .scope = Scope::command,

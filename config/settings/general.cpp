@@ -102,6 +102,6 @@ const Module command_module = {
     .title = "Commands",
     .settings = {&setting::format, &setting::output, &setting::rank, &setting::columns,
                  &setting::shard, &setting::baseline, &setting::timeline, &setting::latency,
-                 &setting::socket}};
+                 &setting::sockets, &setting::socket}};
 
 }  // namespace shmlab

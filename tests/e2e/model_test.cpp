@@ -154,11 +154,55 @@ TEST_CASE("calibrate finds the layout in a latency matrix, however it was saved"
   CHECK(machine.handover_remote_ns == Approx(120).margin(0.3));
 }
 
+TEST_CASE("calibrate finds the nearest layout, and says how it differs", "[calibrate]") {
+  using Latency = int (*)(int, int);  // From the higher CPU and the lower.
+  const auto [cpus, latency, flags, layout,
+              remark] = GENERATE(table<int, Latency, std::string, std::string, std::string>({
+      {16, [](int a, int b) { return a / 4 == b / 4 ? 24
+                                     : a < 8        ? 100
+                                                    : 240; }, "",
+       "2x2x4x1 24 100 240", "given 100 ns only to be like the other groups: 16"},
+      {14, [](int a, int b) { return a / 8 == b / 8 ? 45 : 120; }, "", "2x1x7x1 45 0 120",
+       "have 6 to 8 CPUs"},
+      {8, [](int a, int b) { return a < 4 && a / 2 == b / 2 ? 5 : 40; }, "", "1x1x4x2 40 0 0",
+       "which measure 40 ns"},
+      {16, [](int a, int b) { return a / 4 == b / 4 ? 18 : 110; }, "", "1x4x4x1 18 110 0",
+       "sockets or chiplets"},
+      {16, [](int a, int b) { return a / 4 == b / 4 ? 18 : 110; }, " --sockets 2",
+       "2x2x4x1 18 110 110", "120 of 120 pairs"},
+      {6, [](int a, int b) { return a + b == 3 ? 0 : 50; }, "", "1x1x6x1 50 0 0", "left out: 2"},
+      {9, [](int a, int) { return a == 1 ? 20 : 50; }, "", "1x1x9x1 50 0 0",
+       "CPUs 0 and 1 measure 20 ns and are given 50"},
+  }));
+  const bool as_on_screen = GENERATE(false, true);
+  std::string text = as_on_screen ? "Num cores: some\n\n" : "";
+  for (int cpu = 0; as_on_screen && cpu < cpus; ++cpu) text += fmt::format("{:8}", cpu);
+  for (int row = 0; row < cpus; ++row) {
+    text += as_on_screen ? fmt::format("\n{:4}", row) : "\n";
+    for (int column = 0; column < row; ++column) {
+      text += as_on_screen ? fmt::format("{:5}±1", latency(row, column))
+                           : fmt::format("{}{}", column > 0 ? "," : "", latency(row, column));
+    }
+  }
+  if (as_on_screen) text += "\n\n    Min  latency: 5.0ns ±0.0 cores: (1,0)";
+  CAPTURE(text);
+  const TempFolder folder;
+  REQUIRE(shell(fmt::format("shmlab calibrate --latency {} --output {}{}", folder.write("m", text),
+                            folder.path("m.toml"), flags))
+              .status == 0);
+  const Machine found = load_machine(folder.path("m.toml"));
+  CHECK(fmt::format("{:g}x{:g}x{:g}x{:g} {:g} {:g} {:g}", found.sockets, found.dies_per_socket,
+                    found.cores_per_cluster, found.threads_per_core, found.handover_cluster_ns,
+                    found.handover_socket_ns, found.handover_remote_ns) == layout);
+  CHECK_THAT(found.summary, Catch::Contains(remark));
+}
+
 TEST_CASE("calibrate refuses a damaged latency matrix", "[calibrate]") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {",,\n40,,\n40,x,\n", "m.csv:3"},
       {",,\n40,,\n40,,\n", "expected 2 times"},
       {",,,\n40,,,\n40,40,,\n", "ends after 3 rows"},
+      {",,,,\n10,,,,\n900,14,,,\n300,700,18,,\n100,40,500,22,\n", "no layout"},
       {"just words\n", "no latencies"},
   }));
   const TempFolder folder;

@@ -99,6 +99,7 @@ TEST_CASE("one page a line is read however it was saved", "[traces]") {
       "anything\n7\n0\n7\n9\n", "My trace, 2024\n\nBlock\n7\n0\n7\n9\n",
       "\"page\"\n\"7\"\n\"0\"\n\"7\"\n\"9\"\n", "# note\n7\n0\n# more\n7\n9\n",
       "7,\n0,\n,\n7,\n9,\n", "007\n0\n0x7\n9.0\n", "page\n7\n0\npage\n7\n9\n",
+      " blk\n─────\n 7\n 0\n 7\n 9\n(4 строки)\n\nВремя: 0,512 мс\ndb=# \n",
       " blk\n-----\n 7\n 0\n 7\n 9\n(4 rows)\n", "root\nRoot\nroot\n12\n", "page_id\nx\ny\nx\nz\n",
       "Some pages\nx\ny\nx\nz\n",
       "18446744073709551615\n18446744073709551614\n18446744073709551615\n4294967295\n");
@@ -115,6 +116,10 @@ TEST_CASE("a CSV column is found by name or number, however the table was saved"
       "t\tpage\top\n1\t7\t\n2\t0\tw\n3\t7\tr\n4\t9\tr\n",
       "t  page op\n1 7 r\n 2 0\tw\n3 7 r \n4 9 r\n",
       "Exported,2024,\n,,\nt,page,op\n1,7,r\n2,0,w\n3,7,r\n4,9,r\n",
+      "# Made today\n# t,page,op\n1,7,r\n2,0,w\n3,7,r\n4,9,r\n",
+      "| t | page |\n|---|---|\n| 1 | 7 |\n| 2 | 0 |\n| 3 | 7 |\n| 4 | 9 |\n",
+      "╔═══╤══════╗\n║ t │ page ║\n╟───┼──────╢\n║ 1 │ 7 ║\n║ 2 │ 0 ║\n║ 3 │ 7 ║\n║ 4 │ 9 ║\n"
+      "╚═══╧══════╝\n(4 lignes)\nTemps : 1234,567 ms (00:01,235)\n",
       "sep=;\nt;page;op\n1;7;r\n2;0;w\n3;7;r\n4;9;r\n",
       "t, \"page\", op\n1, \"a,b\", \"two\nlines\"\n2, \"a\"\"b\", w\n3, \"a,b\", r\n4, ab, r\n",
       " t | page | op\n---+------+---\n 1 | 7 | r\n 2 | 0 | w\n 3 | 7 | r\n 4 | 9 | r\n(4 rows)\n");
@@ -168,6 +173,19 @@ TEST_CASE("a bad trace is refused with its line and the cause", "[traces]") {
       {"t,page\n1,2\n2,3\nTotal,5\n", "page", "line 4: a row of totals"},
       {"t,page\n1,2\n2,\"3\n3,4\n", "page", "line 3: a quote opens here"},
       {buffercache_header + buffercache_rows, "", "give it as --preload"},
+      {buffercache_header + buffercache_rows, "relblocknumber", "give it as --preload"},
+      {"rel,page\n8,1\n8,2\n9,1\n", "page", "line 4: rel shows several relations"},
+      {"Disk,lba\n8,1\n9,1\n", "2", "whose 2 pages would count as 1; say --trace-column Disk+lba"},
+      {"t,page\n1,2\n", "t+", "lacks a column"},
+      {"t,page\n1,2\n", "page+2", "column 2 twice"},
+      {"-[ RECORD 1 ]-\nt    | 1\npage | 7\n", "2", "line 1: this is psql's expanded layout"},
+      {"1\n2\nстр\xE2\x80\xAE\xFF\n", "", R"('стр\xe2\x80\xae\xff')"},
+      {"Type N (%) Record size (%)\nHeap 3 (75.0) 9 (80.0)\n", "", "--stats names no pages"},
+      {"rmgr: Heap tx: 7, bkp: 0000, desc: insert: rel 1/2/3; tid 3/1\n", "", "need 9.5 or later"},
+      {waldump + "rmgr: Heap desc: INSERT, blkref\n", "", "line 6: the block reference is cut"},
+      {"Attaching 1 probe...\n1/2/3/0/4\n1/2/3\n", "", "line 3: '1/2/3' is not a page"},
+      {"postgres 1 pg:buffer__read__start: arg1=0 arg2=7\n", "", "line 1: the event is cut short"},
+      {"postgres 1 pg:buffer__read__done: arg1=0 arg2=7\n", "", "only the hits"},
       {waldump, "2", "trace-column does not apply"},
       {waldump + "\tblkref #0: rel 1663/5/9", "", "line 6: the block reference is cut short"},
       {waldump + "rmgr: Heap len", "", "line 6: the WAL record is cut short"},
@@ -205,10 +223,84 @@ TEST_CASE("pg_waldump gives its block references, in both forms", "[traces]") {
   CHECK_THAT(load({.trace = waldump.substr(0, waldump.size() - 1)}).notes, Contains("cut short"));
 }
 
+TEST_CASE("a WAL dump is read however it was wrapped, quoted or cut up", "[traces]") {
+  std::string dump;
+  Pages expected;
+  for (uint32_t block = 0; block < 60; ++block) {
+    dump += fmt::format(
+        "rmgr: Heap len (rec/tot): 70/ 70, tx: 9, lsn: 0/1, prev 0/0, desc: UPDATE {}, blkref #0: "
+        "rel 1663/5/16384 blk {}, blkref #1: rel 1663/5/16384 fork vm blk 12345\n",
+        std::string(block, 'x'), 10'000 + block);
+    expected.insert(expected.end(), {block == 0 ? 0 : block + 1, 1});
+  }
+  const TempFolder folder;
+  const std::string filter =
+      GENERATE("fold -w 61", "fold -s -w 72 | sed 's/^/> /'", "grep -n rmgr", "sed 's/ /   /g'",
+               "sed 'a--'; echo 'db$ '", "sed 's/.*x*, blkref #0/0\\/1,\"blkref #0/; s/$/\"/'");
+  CAPTURE(filter);
+  const std::string text = shell(fmt::format("({}) < {}", filter, folder.write("w", dump))).out;
+  CHECK(load({.trace = text}).requests == expected);
+}
+
+TEST_CASE("several columns name one page", "[traces]") {
+  CHECK(load({.trace = "f,b\n1,23\n12,3\n01,23\n23,1\n", .column = "f+b"}).requests == abac);
+  CHECK(load({.trace = "x,1\ny,1\nx,1\nx,2\n", .column = "1 + 2"}).requests == abac);
+  CHECK(load({.trace = "a,b,a+b\n1,1,7\n1,1,0\n1,1,7\n1,1,9\n", .column = "a+b"}).requests == abac);
+  // Here the relation tells no more pages apart, so it may be left out.
+  CHECK(load({.trace = "rel,page\n1,7\n2,0\n1,7\n2,9\n", .column = "page"}).requests == abac);
+
+  const Loaded view = load({.trace = "start_lsn,relblocknumber,relforknumber,relfilenode,"
+                                     "reldatabase,reltablespace\n0/1,7,2,900,5,1663\n"
+                                     "0/2,7,0,900,5,1663\n0/3,7,2,900,5,1663\n0/4,7,0,900,6,1663\n",
+                            .preload = buffercache_rows});
+  CHECK(view.requests == abac);
+  CHECK(view.preload == "1:5d 3:0 0:2");
+  CHECK_THAT(view.notes, Contains("changed pages only"));
+}
+
+TEST_CASE("a request with a size asks for every page that it touches", "[traces]") {
+  const std::string bytes = "disk,at,size\n0,8191,2\n0,8192,8192\n1,0,1\n0,0,0\n0,16384,8193\n";
+  const Loaded split = load({.trace = bytes, .column = "disk+at", .size_column = "size"});
+  CHECK(split.requests == Pages{0, 1, 1, 2, 3, 4});
+  CHECK_THAT(split.notes, Contains("size 0 are left out: 1"));
+  CHECK_THAT(load({.trace = bytes, .column = "disk+at"}).notes, Contains("counts as one page"));
+  CHECK(load({.trace = "15,1024\n16,512\n", .column = "1", .size_column = "2", .unit_bytes = 512})
+            .requests == Pages{0, 1, 1});
+  CHECK_THROWS_WITH(load({.trace = "at,n\n0,-1\n", .column = "at", .size_column = "n"}),
+                    Contains("line 2: column 2 is '-1'"));
+}
+
+TEST_CASE("bpftrace and perf name the same pages as a snapshot", "[traces]") {
+  const auto event = [](int fork, uint32_t block, int database, int backend = -1) {
+    return fmt::format(
+        "  postgres 43 [000] 35.25: sdt_postgresql:buffer__read__start: (55f9f5b1870d) arg1={} "
+        "arg2={} arg3=1663 arg4={} arg5=900 arg6={} arg7=0\n",
+        fork, block, database, backend);
+  };
+  const std::string perf = "# header\n" + event(2, 7, 5) + event(0, 7, 5) + event(0, 7, 5, 3) +
+                           "\t55f9 ReadBuffer_common\n  postgres 43 PERF_RECORD_LOST lost 12\n" +
+                           event(0, UINT32_MAX, 5) + event(2, 7, 5) + event(0, 7, 6);
+  const std::string pages =
+      "1663/5/900/2/7\n1663/5/900/0/7\nLost 12 events\n1663/5/900/0/4294967295\n"
+      "1663/5/900/2/7\n1663/6/900/0/7\n\n\n";
+  for (const std::string& text : {perf, pages, "Attaching 1 probe...\n" + pages}) {
+    CAPTURE(text);
+    const Loaded loaded = load({.trace = text, .preload = buffercache_rows});
+    CHECK(loaded.requests == abac);
+    CHECK(loaded.preload == "1:5d 3:0 0:2");
+    CHECK_THAT(loaded.notes,
+               Contains("lost 12 of 16") && Contains("extend") && !Contains("changed"));
+  }
+}
+
 TEST_CASE("a preloaded page is the same page as in a pg_waldump trace", "[traces]") {
   const std::string text = GENERATE(
       as<std::string>(), buffercache_header + buffercache_rows, buffercache_rows,
       "Pool at noon\n\n" + buffercache_header + buffercache_rows + "5\n",
+      "# " + buffercache_header + buffercache_rows,
+      "relfilenode,reltablespace," + buffercache_header +
+          "900,0,1,900,1663,5,0,7,t,5,0\n1,0,3,901,1663,5,0,7,f,0,0\n9,0,4,900,1663,5,2,7,f,2,1\n",
+      buffercache_header + buffercache_rows + "5,∅,∅,∅,∅,∅,∅,∅,∅\n(5 Zeilen)\nZeit: 0,412 ms\n",
       "USAGECOUNT;relblocknumber;relforknumber;reldatabase;reltablespace;relfilenode;isdirty\n"
       "5;7;0;5;1663;900;TRUE\n;;;;;;\n0;7;0;5;1663;901;FALSE\n2;7;2;5;1663.0;900;FALSE\n");
   const Loaded loaded = load({.trace = waldump, .preload = text});
@@ -240,6 +332,9 @@ TEST_CASE("a bad preload file is refused with its line and the cause", "[traces]
   }));
   CHECK_THROWS_WITH(load({.preload = buffercache_header + rows}), Contains(message));
   CHECK_THROWS_WITH(load({.preload = "usagecount,count\n1,200\n"}), Contains("no header names"));
+  CHECK_THROWS_WITH(load({.preload = "relfilenode,relblocknumber,relfilenode\n1,2,3\n"}),
+                    Contains("columns 1 and 3 are both named relfilenode"));
+  CHECK_THROWS_WITH(load({.preload = "isdirty|f\nrelblocknumber|0\n"}), Contains("expanded"));
 }
 
 TEST_CASE("pages are numbered as a map would number them", "[traces]") {

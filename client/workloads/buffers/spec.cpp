@@ -31,9 +31,12 @@ void buffers_defaults(Draft& draft) {
     for (const Setting* each : SettingList{&setting::think, &setting::read_time})
       draft.suggest(*each, "0");
   } else {
-    for (const Setting* each : SettingList{&setting::trace_column, &setting::trace_format})
+    for (const Setting* each :
+         SettingList{&setting::trace_column, &setting::trace_size_column, &setting::trace_format})
       draft.drop(*each, "without --trace");
   }
+  if (!settings.has(setting::trace_size_column))
+    draft.drop(setting::trace_unit, "without --trace-size-column");
 }
 
 void validate_buffers(const Settings& settings) {
@@ -57,6 +60,7 @@ extern const WorkloadSpec buffers_workload = {
                .uses = {&pool_workload_module},
                .settings = {&setting::pages, &setting::drops, &setting::cleanups,
                             &setting::access_strategy, &setting::trace, &setting::trace_column,
+                            &setting::trace_size_column, &setting::trace_unit,
                             &setting::trace_format, &setting::writes, &setting::hold},
                .defaults = buffers_defaults,
                .validate = validate_buffers},
