@@ -9,6 +9,7 @@
 #include "config/base/limits.hpp"
 #include "config/base/text.hpp"
 #include "config/settings/flags.hpp"
+#include "config/settings/inapplicable.hpp"
 
 namespace shmlab {
 namespace {
@@ -140,7 +141,13 @@ class Planner {
       const bool optional = !asked_by_name && (!scenario_.flat || axis.values.size() > 1);
       if (optional && block.engine != Engine::native && is_native_only(given[i])) return;
     }
-    Settings settings = resolver_(workload_named(block.step->workload), given);
+    Settings settings;
+    try {
+      settings = resolver_(workload_named(block.step->workload), given);
+    } catch (const Inapplicable& error) {
+      if (open_ended_.contains(error.setting)) return;
+      throw;
+    }
     if (points_.empty()) first_given_ = given;
 
     Conditions listed;

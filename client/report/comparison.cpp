@@ -28,6 +28,11 @@ std::vector<std::string> distinguishing_keys(const std::vector<std::string>& pre
   std::vector<std::string> candidates = preferred;
   others.erase(run_key);  // Which file a point came from is the last resort.
   candidates.insert(candidates.end(), others.begin(), others.end());
+  // A setting that only some rows have follows from one that all have.
+  std::stable_partition(
+      candidates.end() - std::ssize(others), candidates.end(), [&](const std::string& name) {
+        return std::ranges::all_of(rows, [&](const Values& row) { return row.contains(name); });
+      });
   candidates.emplace_back(run_key);
   std::vector<std::string> distinguishing;
   for (const std::string& name : candidates) {

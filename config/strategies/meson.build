@@ -10,6 +10,7 @@ registries = files(
   'lwlock.txt',
   'mapping.txt',
   'notify.txt',
+  'policy.txt',
   'procarray.txt',
   'queue.txt',
   'reader.txt',

@@ -50,6 +50,7 @@ BufferPool::BufferPool(Segment& segment)
 void BufferPool::initialise(const PageInput& /*input*/) {
   mapping.initialise();
   replacement.initialise(0);
+  if (replacement.queued() != nullptr) replacement.queued()->initialise();
 }
 
 void BufferPool::install(std::span<const Resident> residents) const {
@@ -63,6 +64,7 @@ void BufferPool::install(std::span<const Resident> residents) const {
     mapping.install(PageKey(residents[buffer].tag), buffer);
   }
   replacement.initialise(static_cast<BufferId>(residents.size()));
+  if (replacement.queued() != nullptr) replacement.queued()->install(residents);
 }
 
 void BufferPool::summarise_hits(const Summary& summary) const {

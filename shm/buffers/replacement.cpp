@@ -32,6 +32,7 @@ Replacement::Replacement(Layout& layout, const Descriptors& descriptors, ProcNum
       hand_start_(layout.strategies()[setting::hand_start]),
       clock_(layout, descriptors, needs(layout.strategies(), descriptors.size())),
       freelist_(layout, clock_, has_reclaimer_),
+      queued_(QueuedPolicy::lay_out(layout, clock_)),
       watermarks_(watermarks_for(descriptors.size())),
       reclaimer_(layout.one<cpu::Atomic<ProcNumber>>("Reclaimer")),
       tallies_(layout.array<ClockTally>("ClockTally", proc_count)),
@@ -46,8 +47,19 @@ BufferClock::Needs Replacement::needs(const Settings& settings, uint32_t buffer_
   });
 }
 
-Victim Replacement::allocate(Seeker& seeker) const {
+// The bgwriter's books are kept as under the clock, so that they cost every policy the same.
+[[gnu::noinline]] Victim Replacement::allocate_queued(Seeker& seeker, Arrival& arrival) const {
+  BufferClock::wake(seeker.client, clock_.take_sleeping_bgwriter());
+  clock_.count_allocation(seeker);
+  while (true) {
+    const Victim victim = queued_->place(seeker.client, arrival);
+    if (victim || clock_.descriptors.all_pinned(seeker.client)) return victim;
+  }
+}
+
+Victim Replacement::allocate(Seeker& seeker, Arrival& arrival) const {
   seeker.client.count(allocations_);
+  if (queued_) return allocate_queued(seeker, arrival);
   Victim victim =
       with_sweep(strategy_, [&](auto sweep) { return sweep.allocate(clock_, freelist_, seeker); });
   // A sweep counts only its own ticks, so it can give up while others keep taking the unpinned
@@ -114,6 +126,7 @@ uint64_t Replacement::ticks_at_rest() const {
 
 void Replacement::check_at_rest(Violations& violations) const {
   freelist_.check_at_rest(violations);
+  if (queued_) queued_->check_at_rest(violations);
   uint64_t positions = 0;
   uint64_t allocations = 0;
   for (const ClockTally& tally : tallies_) {

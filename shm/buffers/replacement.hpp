@@ -1,7 +1,8 @@
-// Finds a buffer to reuse, under any `sweep`, `freelist` and `bgwriter` strategy.
+// Finds a buffer to reuse, under any `policy`, `sweep`, `freelist` and `bgwriter` strategy.
 #pragma once
 
 #include "shm/buffers/freelist.hpp"
+#include "shm/buffers/queued_policy.hpp"
 
 namespace shmlab {
 
@@ -23,11 +24,12 @@ class Replacement {
   CounterId allocations() const { return allocations_; }
   const BufferClock& clock() const { return clock_; }
   const Freelist& freelist() const { return freelist_; }
+  const QueuedPolicy* queued() const { return queued_.get(); }  // Null under the clock.
   Watermarks watermarks() const { return watermarks_; }
   Seeker seeker(Client& client) const { return {client, tallies_[client.number()]}; }
 
   // PostgreSQL's StrategyGetBuffer. Gives nothing if every buffer is pinned.
-  Victim allocate(Seeker& seeker) const;
+  Victim allocate(Seeker& seeker, Arrival& arrival) const;
   // The sweep alone.
   Victim sweep(Seeker& seeker) const;
   void give_back(Client& client, BufferId buffer) const;
@@ -45,6 +47,7 @@ class Replacement {
 
  private:
   BufferClock::Needs needs(const Settings& settings, uint32_t buffer_count) const;
+  Victim allocate_queued(Seeker& seeker, Arrival& arrival) const;
   uint64_t ticks_at_rest() const;
 
   uint8_t strategy_;
@@ -52,6 +55,7 @@ class Replacement {
   uint32_t hand_start_;
   BufferClock clock_;
   Freelist freelist_;
+  std::unique_ptr<const QueuedPolicy> queued_;
   Watermarks watermarks_;
   cpu::Atomic<ProcNumber>* reclaimer_;
   Array<ClockTally> tallies_;

@@ -7,7 +7,17 @@
 namespace shmlab {
 namespace {
 
+bool has_clock(const Settings& settings) {
+  return !settings.has(setting::policy) || settings.is(setting::policy, "clock");
+}
+
 void pool_defaults(Draft& draft) {
+  if (!has_clock(draft.settings())) {
+    for (const Setting* each : SettingList{&setting::sweep, &setting::sweep_batch,
+                                           &setting::sweep_partitions, &setting::freelist}) {
+      draft.drop(*each, "without --policy clock");
+    }
+  }
   if (!draft.checking()) return;
   for (const Setting* count : {&setting::partitions, &setting::hash_freelists,
                                &setting::sweep_batch, &setting::sweep_partitions}) {
@@ -16,6 +26,11 @@ void pool_defaults(Draft& draft) {
 }
 
 void validate_pool(const Settings& settings) {
+  if (settings.is(setting::bgwriter, "reclaimer") && !has_clock(settings)) {
+    throw UserError(
+        "bgwriter 'reclaimer' cannot go with policy '{}': its job is to run the clock sweep",
+        settings.text(setting::policy));
+  }
   if (settings.is(setting::bgwriter, "reclaimer") && settings.is(setting::freelist, "none")) {
     throw UserError(
         "bgwriter 'reclaimer' cannot go with freelist 'none': its job is to fill the freelist");
@@ -27,10 +42,10 @@ void validate_pool(const Settings& settings) {
 const Module buffer_pool_module = {
     .title = pool_title,
     .uses = {&lwlock_module, &latch_module},
-    .settings = {&setting::buffers, &setting::header, &setting::mapping, &setting::partitions,
-                 &setting::hash_freelists, &setting::alloc, &setting::sweep, &setting::sweep_batch,
-                 &setting::sweep_partitions, &setting::hand_start, &setting::freelist,
-                 &setting::bgwriter},
+    .settings = {&setting::buffers, &setting::policy, &setting::header, &setting::mapping,
+                 &setting::partitions, &setting::hash_freelists, &setting::alloc, &setting::sweep,
+                 &setting::sweep_batch, &setting::sweep_partitions, &setting::hand_start,
+                 &setting::freelist, &setting::bgwriter},
     .releases = {{"9.3", &setting::header, "spinlock"},
                  {"9.6", &setting::header, "atomic"},
                  {"best", &setting::header, "distributed"},

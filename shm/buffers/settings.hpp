@@ -14,6 +14,11 @@ inline constexpr PagesSetting buffers(
      .max = "67108864",
      .help = "buffers in the pool, or its size as in shared_buffers"});
 
+inline constexpr StrategySetting policy({.name = "policy",
+                                         .scope = Scope::segment,
+                                         .fallback = "clock",
+                                         .help = "which page a miss evicts"});
+
 inline constexpr StrategySetting header(
     {.name = "header",
      .scope = Scope::segment,

@@ -15,6 +15,11 @@ SHMLAB_FLATTEN BufferId BufferUser::read(PageTag tag, BufferRing* ring) {
 }
 
 BufferUser::Pinned BufferUser::allocate(PageKey key, BufferRing* ring) {
+  if (queued_ != nullptr) arrival_ = {key.tag};
+  if (!foreseen_victims.empty()) {
+    arrival_.foreseen = foreseen_victims.front();
+    foreseen_victims = foreseen_victims.subspan(1);
+  }
   return AllocRegistry::visit(pool.alloc_strategy, [&]<typename S>(std::type_identity<S>) {
     return S::allocate(*this, key, ring);
   });
@@ -72,10 +77,11 @@ Victim BufferUser::take_victim(BufferRing* ring) {
   for (int failed_sweeps = 0;;) {
     Victim victim;
     if (const BufferId own = ring == nullptr ? no_buffer : ring->advance(); own != no_buffer) {
-      if (const auto state = descriptors.claim(client, own, 1)) victim = {own, *state};
+      if (const auto state = descriptors.claim(client, own, first_usage_)) victim = {own, *state};
     }
     const bool from_ring = static_cast<bool>(victim);
-    if (!from_ring) victim = pool.replacement.allocate(seeker_);
+    if (!from_ring) victim = pool.replacement.allocate(seeker_, arrival_);
+    if (from_ring && queued_ != nullptr) queued_->place(client, arrival_, victim);
     // Others may have moved their pins ahead of the look at every buffer, or hold two for a moment.
     if (!victim && (client.checking() || ++failed_sweeps == failed_sweeps_max))
       throw PoolExhausted();
@@ -93,8 +99,20 @@ Victim BufferUser::take_victim(BufferRing* ring) {
       if (from_ring) client.count(pool.statistics.ring_reuses);
       return victim;
     }
-    unpin(victim.buffer);
+    put_back(victim.buffer);
   }
+}
+
+[[gnu::noinline]] void BufferUser::put_back(BufferId buffer) {
+  if (queued_ != nullptr) queued_->put_back(client, arrival_, buffer);
+  unpin(buffer);
+}
+
+// A freelist is only a hint, but a policy's queues are exact, and so change under the pin.
+[[gnu::noinline]] void BufferUser::give_back_empty(BufferId buffer) {
+  if (queued_ != nullptr) queued_->forget(client, buffer);
+  unpin(buffer);
+  if (queued_ == nullptr) pool.replacement.give_back(client, buffer);
 }
 
 // Waiting for the lock could deadlock: its holder may want one that the caller already has.
@@ -114,8 +132,9 @@ void BufferUser::retag_and_unlock(BufferId buffer, BufferState state, PageTag ta
     client.count(pool.statistics.evictions);
   }
   descriptor.tag.store(tag, cpu::relaxed);  // Relaxed: the unlock publishes it.
-  descriptors.unlock(client, buffer,
-                     (state & ~of_page) | (tag == PageTag::none ? 0 : tag_valid | one_usage));
+  descriptors.unlock(
+      client, buffer,
+      (state & ~of_page) | (tag == PageTag::none ? 0 : tag_valid | first_usage_ * one_usage));
 }
 
 // PostgreSQL first locks the relation, so that only a writer can have the page pinned, and not for
@@ -146,8 +165,7 @@ bool BufferUser::drop(PageTag tag) {
     pin_and_unlock(buffer, state & ~of_page);
     pool.mapping.erase(client, key);
     pool.mapping.unlock(client, partition);
-    unpin(buffer);
-    pool.replacement.give_back(client, buffer);
+    give_back_empty(buffer);
     return true;
   }
   return false;

@@ -30,12 +30,18 @@ class BufferUser {
         descriptors(pool.descriptors),
         client(own_client),
         io_times(times),
+        queued_(pool.replacement.queued()),
+        first_usage_(queued_ != nullptr ? 0 : 1),
+        usage_limit_(queued_ != nullptr ? queued_->usage_limit() : usage_count_max),
         seeker_(pool.replacement.seeker(client)) {}
 
   const BufferPool& pool;
   const Descriptors& descriptors;
   Client& client;
   IoTimes io_times;
+  std::span<const BufferId> foreseen_victims;  // Of the misses to come, for `--policy optimal`.
+
+  uint32_t usage_limit() const { return usage_limit_; }
 
   // Returns the page's buffer, pinned and valid. Throws PoolExhausted, having pinned nothing.
   BufferId read(PageTag tag, BufferRing* ring = nullptr);
@@ -85,6 +91,9 @@ class BufferUser {
   Pinned pin_mapped(PageTag tag, BufferId buffer, uint32_t partition, const BufferRing* ring);
   // A pinned buffer that nobody else had pinned, and that was clean a moment ago.
   Victim take_victim(BufferRing* ring);
+  // These unpin a victim that is not used after all: as it was taken, or emptied.
+  void put_back(BufferId buffer);
+  void give_back_empty(BufferId buffer);
   // With the header locked in `state`: whether the victim is still clean and the caller's alone.
   bool still_evictable(BufferId buffer, BufferState state) const {
     return (state & buffer_state::dirty) == 0 && descriptors.pin_count(client, buffer, state) == 1;
@@ -109,6 +118,13 @@ class BufferUser {
     pins_[pin_count_++] = {buffer, 1};
   }
 
+  // A ring's requests leave no trace in the policy, which is the point of a ring.
+  void count_hit(BufferId buffer, PageTag tag, const BufferRing* ring) {
+    client.count(pool.statistics.hits);
+    if (queued_ != nullptr && ring == nullptr) [[unlikely]]
+      queued_->hit(client, buffer, tag);
+  }
+
   template <typename LwStrategy>
   Pinned try_to_pin(PageKey key, BufferRing* ring);
   template <typename Unlock>
@@ -125,6 +141,10 @@ class BufferUser {
   void set_unwritten_changes(BufferId buffer, uint32_t count) const;
   [[noreturn]] void wrong_page(BufferId buffer, PageTag tag) const;
 
+  const QueuedPolicy* queued_;
+  uint32_t first_usage_;  // Of a new page.
+  uint32_t usage_limit_;
+  Arrival arrival_;
   Seeker seeker_;
   uint32_t pin_count_ = 0;
   std::array<PrivatePin, ProcStats::held_max> pins_;

@@ -15,7 +15,7 @@ BufferId BufferUser::read_as(PageKey key, BufferRing* ring) {
   cpu::account(request_ns);
   const Pinned pinned = try_to_pin<LwStrategy>(key, ring);
   if (!pinned.valid) return finish_read(key, pinned.buffer, ring);
-  client.count(pool.statistics.hits);
+  count_hit(pinned.buffer, key.tag, ring);
   return pinned.buffer;
 }
 
@@ -40,7 +40,7 @@ BufferUser::Pinned BufferUser::try_to_pin(PageKey key, BufferRing* ring) {
 template <typename Unlock>
 BufferUser::Pinned BufferUser::pin_found(PageTag tag, BufferId buffer, const BufferRing* ring,
                                          bool has_locks, Unlock unlock_partition) {
-  const uint32_t usage_limit = ring == nullptr ? usage_count_max : 1;
+  const uint32_t usage_limit = ring == nullptr ? usage_limit_ : first_usage_;
   if (PrivatePin* pin = private_pin(buffer)) [[unlikely]] {
     unlock_partition();
     if (descriptors.tag(buffer) != tag) return {};

@@ -43,7 +43,7 @@ void BufferUser::finish_io(BufferId buffer, Io io) {
 SHMLAB_FLATTEN BufferId BufferUser::finish_read(PageKey key, BufferId buffer, BufferRing* ring) {
   const Pinned pinned = buffer == no_buffer ? pin_after_races(key, ring) : Pinned{buffer, false};
   if (pinned.valid || !start_io(pinned.buffer, Io::read)) {
-    client.count(pool.statistics.hits);
+    count_hit(pinned.buffer, key.tag, ring);
   } else {
     read_in(pinned.buffer, key.tag);
   }

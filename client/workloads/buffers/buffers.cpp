@@ -1,10 +1,10 @@
 // One operation asks for one page: it pins it, locks it, looks at it or changes it, and lets go.
+#include "client/workloads/buffers/foresight.hpp"
 #include "client/workloads/buffers/spec.hpp"
 #include "client/workloads/buffers/trace_cursor.hpp"
 #include "client/workloads/common/page_pattern.hpp"
 #include "client/workloads/common/settings.hpp"
 #include "client/workloads/pool/pool_workload.hpp"
-#include "client/workloads/pool/warm_pool.hpp"
 #include "config/base/errors.hpp"
 #include "shm/buffers/user_hit.hpp"
 
@@ -53,6 +53,9 @@ class BuffersWorkload : public PoolWorkload {
   void run(Client& client, const Process& process) const override {
     BufferUser user(pool_, client, io_times_);
     prepare(user, process);
+    std::vector<BufferId> victims;
+    if (settings_.is(setting::policy, "optimal")) victims = optimal_victims(input_, pool_.size());
+    user.foreseen_victims = victims;
     inlined::with_lwlock_strategy(
         client, [&]<typename S>(std::type_identity<S>) { make_requests<S>(user, process); });
   }
@@ -162,7 +165,7 @@ class BuffersWorkload : public PoolWorkload {
     }
     Random random(settings_.point_seed());
     PagePattern pattern(settings_, page_count_);
-    return settled_contents(pool_.size(), [&](std::vector<PageRequest>& requests) {
+    return settle([&](std::vector<PageRequest>& requests) {
       const auto page = static_cast<uint32_t>(pattern.next(random));
       requests.push_back({page_tag(relation_, page), random.draw(writes_)});
     });

@@ -1,1 +1,1 @@
-algorithm_sources += files('buffers.cpp', 'spec.cpp')
+algorithm_sources += files('buffers.cpp', 'foresight.cpp', 'spec.cpp')

@@ -39,7 +39,19 @@ void buffers_defaults(Draft& draft) {
     draft.drop(setting::trace_unit, "without --trace-size-column");
 }
 
+void validate_optimal(const Settings& settings) {
+  require_of_optimal(settings, settings[setting::clients] == 1, "needs --clients 1");
+  require_of_optimal(settings, !settings.has(setting::ops) && !settings.has(setting::duration),
+                     "cannot go with --ops or --duration");
+  require_of_optimal(
+      settings,
+      settings[setting::drops] == 0 && settings[setting::access_strategy] <= AccessStrategy::normal,
+      "cannot go with --drops or a ring");
+}
+
 void validate_buffers(const Settings& settings) {
+  if (settings.has(setting::trace) && settings.engine() != Engine::checker)
+    validate_optimal(settings);
   const bool never_misses = settings.value_or(setting::prewarm, false) &&
                             settings[setting::drops] == 0 &&
                             settings[setting::pages] <= settings[setting::buffers] &&

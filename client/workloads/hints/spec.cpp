@@ -76,7 +76,7 @@ extern const WorkloadSpec hints_workload = {
     // Its table stays in the pool, so nothing is ever replaced.
     .fixed = {&setting::hash_freelists, &setting::alloc, &setting::sweep, &setting::sweep_batch,
               &setting::sweep_partitions, &setting::hand_start, &setting::freelist,
-              &setting::bgwriter},
+              &setting::bgwriter, &setting::policy},
     .roles = hints_roles,
     .make = make_hints_workload};
 

@@ -267,7 +267,7 @@ class PgbenchWorkload : public PoolWorkload {
     }
     Random random(settings_.point_seed());
     PagePattern accounts(settings_, table.row_count());
-    return settled_contents(pool_.size(), [&](std::vector<PageRequest>& requests) {
+    return settle([&](std::vector<PageRequest>& requests) {
       const uint64_t row = accounts.next(random);
       const bool writes = random.draw(writes_);
       for (int visit = 0; visit < (writes ? 2 : 1); ++visit) {

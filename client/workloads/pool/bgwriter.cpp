@@ -1,5 +1,6 @@
 // The background writer cleans the buffers that the hand is about to reach, so that backends need
-// not. It never moves the hand or changes a usage count.
+// not. It never moves the hand or changes a usage count. Under another policy it cleans the old
+// ends of the queues.
 //
 // Several writers deal the buffers out among themselves like cards, so each sees a smaller clock
 // that turns evenly. Only the first asks backends to wake it; it then wakes the others.
@@ -87,12 +88,13 @@ class Bgwriter {
            "the clock hand has run backwards");
     share.ticks_seen = progress.ticks;
     if (writes_max_ == 0) return;
+    round.saw_allocations |= allocations > 0;
+    if (replacement_.queued() != nullptr) return clean_queues(allocations, round);
 
     const uint64_t hand =
         progress.ticks / range.count * share.count + own_below(progress.ticks % range.count);
     const BgwriterPacing::Plan plan =
         share.pacing.plan(hand, static_cast<double>(allocations) / writer_count_);
-    round.saw_allocations |= allocations > 0;
     round.lapped &= plan.to_lap == 0;
 
     uint64_t scanned = 0;
@@ -101,15 +103,34 @@ class Bgwriter {
            client.running()) {
       ++scanned;
       const BufferId buffer = range.first + index_ + share.pacing.advance() * writer_count_;
-      const BufferState state = user_.descriptors.lock(client, buffer);
-      if (usage_count(state) > 0 || user_.descriptors.pin_count(client, buffer, state) > 0) {
-        user_.descriptors.unlock(client, buffer, state);
-        continue;
-      }
-      ++found;
-      if (write_if_dirty(user_, buffer, state, Writer::bgwriter)) --round.writes_left;
+      found += clean_if_reusable(buffer, round) ? 1 : 0;
     }
     share.pacing.learn(scanned, found);
+  }
+
+  // It looks twice as far ahead as the last round's misses came, as PostgreSQL does. The walk holds
+  // up every miss, so it goes only as far as its writes are likely to last.
+  void clean_queues(uint64_t allocations, Round& round) {
+    constexpr uint64_t buffers_per_write = 10;
+    const uint64_t reach =
+        std::min({2 * allocations, buffers_per_write * writes_max_ * writer_count_,
+                  uint64_t{user_.pool.size()}});
+    if (reach == 0) return;
+    for (const BufferId buffer :
+         replacement_.queued()->dirty_ahead(user_.client, static_cast<uint32_t>(reach))) {
+      if (round.writes_left == 0 || !user_.client.running()) return;
+      if (buffer % writer_count_ == index_) clean_if_reusable(buffer, round);
+    }
+  }
+
+  bool clean_if_reusable(BufferId buffer, Round& round) {
+    const BufferState state = user_.descriptors.lock(user_.client, buffer);
+    if (usage_count(state) > 0 || user_.descriptors.pin_count(user_.client, buffer, state) > 0) {
+      user_.descriptors.unlock(user_.client, buffer, state);
+      return false;
+    }
+    if (write_if_dirty(user_, buffer, state, Writer::bgwriter)) --round.writes_left;
+    return true;
   }
 
   // An allocation just before the request is missed, which is why the sleep has a limit.

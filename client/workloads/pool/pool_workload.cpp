@@ -1,5 +1,6 @@
 #include "client/workloads/pool/pool_workload.hpp"
 
+#include "client/workloads/common/page_pattern.hpp"
 #include "config/base/errors.hpp"
 
 namespace shmlab {
@@ -22,8 +23,9 @@ void load(BufferUser& user, const Resident& resident) {
     user.modify(buffer);
     user.unlock(buffer);
   }
+  const uint32_t count = std::min<uint32_t>(resident.usage_count, user.usage_limit());
   user.descriptors.update(user.client, buffer, [&](BufferState state) {
-    return (state & ~buffer_state::usage) + resident.usage_count * buffer_state::one_usage;
+    return (state & ~buffer_state::usage) + count * buffer_state::one_usage;
   });
   user.unpin(buffer);
 }
@@ -43,6 +45,11 @@ PoolWorkload::PoolWorkload(const RunContext& context)
     throw UserError("{} lists {} pages, but the pool has only {} buffers; raise --buffers",
                     settings_.text(setting::preload), input_.preload.size(), pool_.size());
   }
+}
+
+std::vector<Resident> PoolWorkload::settle(const RequestSource& source) const {
+  const bool has_own_queues = pool_.replacement.queued() != nullptr && !pool_is_shared_;
+  return has_own_queues ? settle_queues(pool_, source) : settled_contents(pool_.size(), source);
 }
 
 std::vector<Resident> PoolWorkload::first_contents() const {
@@ -68,6 +75,13 @@ void PoolWorkload::initialise() {
 void PoolWorkload::summarise(const Summary& summary) const {
   pool_.summarise_hits(summary);
   pool_.summarise_replacement(summary);
+  if (!input_.preload.empty() && input_.requests.empty()) {
+    summary.warn(
+        fmt::format("a snapshot only fills the pool: the requests are made up, with pattern {}, "
+                    "and say nothing "
+                    "of that server's hit ratio",
+                    settings_.text(setting::pattern)));
+  }
   const CounterId writes = pool_.statistics.writes[static_cast<size_t>(Writer::checkpointer)];
   const bool checkpointer_idle = settings_[setting::checkpoint_interval] > 0 &&
                                  settings_.engine() != Engine::checker &&

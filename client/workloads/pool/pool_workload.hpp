@@ -4,6 +4,7 @@
 #include "client/harness/input_settings.hpp"
 #include "client/harness/workload.hpp"
 #include "client/workloads/pool/settings.hpp"
+#include "client/workloads/pool/warm_pool.hpp"
 #include "shm/buffers/user.hpp"
 
 namespace shmlab {
@@ -18,6 +19,8 @@ class PoolWorkload : public Workload {
  protected:
   // For `prewarm`: at most as many pages as the pool has buffers.
   virtual std::vector<Resident> warm_contents() const = 0;
+  // For that: what a long run of these requests leaves, under the pool's policy.
+  std::vector<Resident> settle(const RequestSource& source) const;
   // Each client calls this before it starts.
   void prepare(BufferUser& user, const Process& process) const;
 

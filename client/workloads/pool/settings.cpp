@@ -3,6 +3,7 @@
 #include "client/harness/input_settings.hpp"
 #include "client/workloads/common/page_pattern.hpp"
 #include "config/base/errors.hpp"
+#include "config/settings/inapplicable.hpp"
 #include "config/settings/resolve.hpp"
 #include "shm/registry/bgwriter.hpp"
 
@@ -25,6 +26,7 @@ std::vector<Role> background_roles(const Settings& settings) {
 void pool_workload_defaults(Draft& draft) {
   if (draft.settings().has(setting::preload))
     draft.drop(setting::prewarm, "together with --preload");
+  if (draft.settings().is(setting::policy, "optimal")) draft.suggest(setting::clients, "1");
   if (!draft.checking()) return;
   for (const Setting* time :
        {&setting::read_time, &setting::write_time, &setting::bgwriter_delay}) {
@@ -32,7 +34,20 @@ void pool_workload_defaults(Draft& draft) {
   }
 }
 
+void validate_pool_workload(const Settings& settings) {
+  require_of_optimal(settings, settings.engine() != Engine::checker, "has no races to check");
+  require_of_optimal(settings, settings.has(setting::trace),
+                     "needs --trace, and a pool of its own");
+}
+
 }  // namespace
+
+void require_of_optimal(const Settings& settings, bool holds, std::string_view otherwise) {
+  if (holds || !settings.is(setting::policy, "optimal")) return;
+  throw Inapplicable(
+      setting::policy.name,
+      fmt::format("policy 'optimal' is the bound for one replay of a trace, so it {}", otherwise));
+}
 
 void require_buffers_for(const Settings& settings, uint32_t pins_each, bool dirties_pages) {
   if (settings.engine() == Engine::checker) return;  // It wants the pool to run out.
@@ -51,6 +66,7 @@ const Module pool_workload_module = {
                  &setting::checkpoint_interval, &setting::prewarm, &setting::preload,
                  &setting::read_time, &setting::write_time},
     .background = background_roles,
-    .defaults = pool_workload_defaults};
+    .defaults = pool_workload_defaults,
+    .validate = validate_pool_workload};
 
 }  // namespace shmlab

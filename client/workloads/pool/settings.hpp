@@ -50,6 +50,9 @@ extern const Module pool_workload_module;
 // Throws UserError unless the pool has a buffer for every pin that can be held at once.
 void require_buffers_for(const Settings& settings, uint32_t pins_each, bool dirties_pages);
 
+// Throws if the policy is `optimal` and what it needs does not hold.
+void require_of_optimal(const Settings& settings, bool holds, std::string_view otherwise);
+
 void run_bgwriter(const Segment& segment, Client& client, const Process& process);
 void run_reclaimer(const Segment& segment, Client& client, const Process& process);
 void run_checkpointer(const Segment& segment, Client& client, const Process& process);

@@ -9,10 +9,13 @@
 namespace shmlab {
 namespace {
 
-class PrivateClock {
+// Its victims are those of its own clock, or else of a policy's queues.
+class PrivatePool {
  public:
-  explicit PrivateClock(uint32_t buffer_count)
-      : capacity_(buffer_count), buckets_(std::bit_ceil(2 * size_t{buffer_count}), no_buffer) {
+  PrivatePool(uint32_t buffer_count, const QueuedPolicy* queued)
+      : capacity_(buffer_count),
+        queued_(queued),
+        buckets_(std::bit_ceil(2 * size_t{buffer_count}), no_buffer) {
     slots_.reserve(buffer_count);
   }
 
@@ -62,35 +65,37 @@ class PrivateClock {
       Slot& slot = slots_[found];
       if (slot.usage_count < usage_count_max) ++slot.usage_count;
       slot.dirty |= request.writes;
+      if (queued_ != nullptr) queued_->hit_at_rest(found);
       return;
     }
     Slot loaded = {request.tag, no_buffer, 1, request.writes};
     auto buffer = static_cast<BufferId>(slots_.size());
+    const BufferId placed = queued_ != nullptr ? queued_->miss_at_rest(request.tag) : no_buffer;
     if (buffer < capacity_) {
       // Were all to start alike, passes that evict everything and nothing would alternate for long.
       loaded.usage_count = random_.below(2);
       slots_.emplace_back();
     } else {
-      buffer = evict();
+      buffer = queued_ != nullptr ? placed : sweep();
+      link_to(slots_[buffer].tag) = slots_[buffer].next;
+      ++evictions_;
     }
     loaded.next = std::exchange(bucket(request.tag), buffer);
     slots_[buffer] = loaded;
   }
 
-  BufferId evict() {
+  BufferId sweep() {
     constexpr uint32_t ahead = 32;
     while (true) {
       const BufferId buffer = hand_;
       if (++hand_ == capacity_) hand_ = 0;
       if (buffer + ahead < capacity_) __builtin_prefetch(&bucket(slots_[buffer + ahead].tag));
-      if (slots_[buffer].usage_count-- > 0) continue;
-      link_to(slots_[buffer].tag) = slots_[buffer].next;
-      ++evictions_;
-      return buffer;
+      if (slots_[buffer].usage_count-- == 0) return buffer;
     }
   }
 
   uint32_t capacity_;
+  const QueuedPolicy* queued_;
   std::vector<BufferId> buckets_;
   std::vector<Slot> slots_;
   BufferId hand_ = 0;
@@ -98,21 +103,36 @@ class PrivateClock {
   Random random_{0};
 };
 
+// A pool that rarely misses would take for ever to turn over, and its policy matters little.
+std::vector<Resident> settle(uint32_t buffer_count, const QueuedPolicy* queued, double turnovers,
+                             const RequestSource& source) {
+  constexpr uint64_t requests_per_eviction_max = 16;
+  const auto evictions_wanted = static_cast<uint64_t>(turnovers * buffer_count);
+  const uint64_t requests_max = std::max<uint64_t>(evictions_wanted, 1) * requests_per_eviction_max;
+  const size_t batch = std::min<size_t>(buffer_count, 4096);
+  PrivatePool pool(buffer_count, queued);
+  std::vector<PageRequest> requests;
+  for (uint64_t played = 0; played < requests_max && pool.evictions() < evictions_wanted;) {
+    for (requests.clear(); requests.size() < batch;) source(requests);
+    pool.play(requests);
+    played += requests.size();
+  }
+  return pool.contents();
+}
+
 }  // namespace
 
 std::vector<Resident> settled_contents(uint32_t buffer_count, const RequestSource& source) {
-  // A pool that rarely misses would take for ever to turn over, and its sweep matters little.
-  const uint64_t evictions_wanted = uint64_t{buffer_count} * 3 / 2;
-  const uint64_t requests_max = uint64_t{buffer_count} * 24;
-  const size_t batch = std::min<size_t>(buffer_count, 4096);
-  PrivateClock clock(buffer_count);
-  std::vector<PageRequest> requests;
-  for (uint64_t played = 0; played < requests_max && clock.evictions() < evictions_wanted;) {
-    for (requests.clear(); requests.size() < batch;) source(requests);
-    clock.play(requests);
-    played += requests.size();
+  return settle(buffer_count, nullptr, 1.5, source);
+}
+
+// Most misses pass through a short queue, so the rest of the pool turns over far more slowly.
+std::vector<Resident> settle_queues(const BufferPool& pool, const RequestSource& source) {
+  std::vector<Resident> residents = settle(pool.size(), pool.replacement.queued(), 12, source);
+  for (BufferId buffer = 0; buffer < residents.size(); ++buffer) {
+    residents[buffer].usage_count = usage_count(pool.descriptors[buffer].state.peek());
   }
-  return clock.contents();
+  return residents;
 }
 
 }  // namespace shmlab

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "shm/buffers/page.hpp"
+#include "shm/buffers/pool.hpp"
 
 namespace shmlab {
 
@@ -20,5 +20,9 @@ using RequestSource = std::function<void(std::vector<PageRequest>&)>;
 // Plays the requests through a private clock until it has settled. Returns its pages in the order
 // in which the hand will reach them, with their usage counts.
 std::vector<Resident> settled_contents(uint32_t buffer_count, const RequestSource& source);
+
+// The same for a pool with queues that no process has used yet. The requests go through those, and
+// the pages come back in the order of their buffers, to be installed.
+std::vector<Resident> settle_queues(const BufferPool& pool, const RequestSource& source);
 
 }  // namespace shmlab

@@ -23,7 +23,7 @@ struct TwoLocksAlloc {
       if (two) mapping.lock(client, std::max(old_partition, partition), Mode::exclusive);
 
       if (const BufferId winner = mapping.insert(client, key, victim.buffer); winner != no_buffer) {
-        user.unpin(victim.buffer);
+        user.put_back(victim.buffer);
         if (two) mapping.unlock(client, old_partition);
         return user.pin_mapped(key.tag, winner, partition, ring);
       }
@@ -40,7 +40,7 @@ struct TwoLocksAlloc {
       if (two) mapping.unlock(client, old_partition);
       mapping.unlock(client, partition);
       if (evictable) return {victim.buffer, false};
-      user.unpin(victim.buffer);
+      user.put_back(victim.buffer);
     }
   }
 };

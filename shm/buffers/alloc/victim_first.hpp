@@ -16,8 +16,7 @@ struct VictimFirstAlloc {
     const uint32_t partition = mapping.partition_of(key);
     mapping.lock(client, partition, Mode::exclusive);
     if (const BufferId winner = mapping.insert(client, key, buffer); winner != no_buffer) {
-      user.unpin(buffer);
-      user.pool.replacement.give_back(client, buffer);
+      user.give_back_empty(buffer);
       return user.pin_mapped(key.tag, winner, partition, ring);
     }
     user.retag_and_unlock(buffer, user.descriptors.lock(client, buffer), key.tag);
@@ -32,7 +31,7 @@ struct VictimFirstAlloc {
       if ((victim.state & buffer_state::tag_valid) == 0 || evict(user, victim.buffer)) {
         return victim.buffer;
       }
-      user.unpin(victim.buffer);
+      user.put_back(victim.buffer);
     }
   }
 
