@@ -6,6 +6,7 @@
 #include "client/experiment/assemble.hpp"
 #include "client/experiment/baseline.hpp"
 #include "client/experiment/joining.hpp"
+#include "client/experiment/sizing.hpp"
 #include "client/native/clock_trust.hpp"
 #include "client/native/daemon_link.hpp"
 #include "config/settings/check_settings.hpp"
@@ -41,7 +42,8 @@ class TimelineTrial {
 
 int run_scenario(const Arguments& arguments, const Scenario& scenario, bool checking,
                  const Resolver& resolver, Channel* daemon) {
-  const std::vector<PlannedPoint> plan = plan_points(scenario, arguments.flags, checking, resolver);
+  const std::vector<PlannedPoint> plan =
+      plan_with_sizing(scenario, arguments.flags, checking, resolver);
   const Shard shard = Shard::parse(arguments.text(setting::shard));
   const Presenter presenter(arguments);
   presenter.check_metrics(scenario, plan);

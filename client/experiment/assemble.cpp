@@ -6,6 +6,7 @@
 #include "client/experiment/centre.hpp"
 #include "client/experiment/quantity.hpp"
 #include "client/experiment/settling.hpp"
+#include "client/experiment/sizing.hpp"
 #include "client/native/host_files.hpp"
 #include "config/base/text.hpp"
 
@@ -126,6 +127,7 @@ Point point_of(const Measured& measured) {
   }
   point.position = measured.position;
   add_plan(point, *measured.planned);
+  add_sizing(point, measured);
 
   const Trial& shown = point.failed() ? measured.trials.back() : measured.trials.front();
   point.chose_its_length = shown.settling && shown.settling->chose_its_length;

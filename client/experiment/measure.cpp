@@ -83,6 +83,7 @@ struct Task {
   int reruns = 0;
 
   const Settings& settings() const { return point->planned->settings; }
+  bool only_counts() const { return point->planned->sizing && point->planned->sizing->exact; }
 };
 
 class Session {
@@ -93,6 +94,7 @@ class Session {
     for (Measured& point : points) {
       const PageInputFile& input = input_of(point.planned->settings);
       point.notes = input.notes;
+      point.trace = input.trace;
       round.push_back({&point, 0, input.file.get()});
     }
     // The points of a group run next to each other, and every other round runs backwards, so that
@@ -116,7 +118,7 @@ class Session {
 
   void run_private() {
     drain(simulated_, allowed_cpus().size());
-    drain(native_, 1);
+    drain(native_, std::ranges::all_of(native_, &Task::only_counts) ? allowed_cpus().size() : 1);
   }
 
   void run_attached(Channel& daemon) {
@@ -185,6 +187,7 @@ class Session {
   }
 
   void record(Task task, Trial trial) {
+    if (task.only_counts()) trial.disturbance.clear();
     if (!trial.disturbance.empty() && trial.violations.empty() && task.reruns < 2 &&
         rerun_budget_ > 0) {
       --rerun_budget_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/experiment/plan.hpp"
+#include "client/traces/load.hpp"
 #include "config/wire/protocol.hpp"
 #include "config/wire/trial.hpp"
 
@@ -16,6 +17,7 @@ struct Measured {
   size_t position;  // In the whole plan, of which a shard runs a part.
   std::vector<Trial> trials = {};
   std::vector<std::string> notes = {};
+  std::optional<TraceFacts> trace = {};
   size_t reruns = 0;
   std::string refusal = {};  // The engine's complaint about a setting or a file.
 };

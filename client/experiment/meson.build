@@ -12,6 +12,7 @@ cli_sources = files(
   'result_json.cpp',
   'saved.cpp',
   'settling.cpp',
+  'sizing.cpp',
   'statistics.cpp',
   'verdicts.cpp',
   'worker.cpp',

@@ -6,13 +6,6 @@
 namespace shmlab {
 namespace {
 
-// Neither letter case nor "-" for "_" matters.
-std::string canonical(std::string_view name) {
-  std::string text = lower_case(name);
-  std::ranges::replace(text, '-', '_');
-  return text;
-}
-
 std::string words_for(const Metric& metric) {
   std::string words = metric.heading.empty() ? metric.name : metric.heading;
   std::ranges::replace(words, '_', ' ');
@@ -21,12 +14,18 @@ std::string words_for(const Metric& metric) {
 
 const Metric* declared_in(const WorkloadInfo& workload, const std::string& name) {
   for (const Metric& metric : workload.metrics) {
-    if (canonical(metric.name) == name) return &metric;
+    if (Quantity::canonical(metric.name) == name) return &metric;
   }
   return nullptr;
 }
 
 }  // namespace
+
+std::string Quantity::canonical(std::string_view name) {
+  std::string text = lower_case(name);
+  std::ranges::replace(text, '-', '_');
+  return text;
+}
 
 Quantity::Term Quantity::term_named(const std::string& name, const Result& result,
                                     const Point& point) {

@@ -11,6 +11,7 @@ class Quantity {
   // Its meaning is that which the point's workload declares, or else another of the result's.
   Quantity(std::string_view name, const Result& result, const Point& point);
   static Quantity throughput();
+  static std::string canonical(std::string_view name);  // Neither case nor "-" for "_" matters.
 
   const std::string& name() const { return name_; }
   bool is_throughput() const { return top_.kind == Term::Kind::throughput && !bottom_; }

@@ -138,6 +138,18 @@ struct Unsettled {
   std::string duration_needed;  // A value for the setting.
 };
 
+// Of a point in a comparison that sizes a pool.
+struct Sizing {
+  enum class Source : uint8_t { requests, changes, snapshot };
+  static constexpr std::array source_names = {"requests", "changes", "snapshot"};
+
+  Source source = Source::snapshot;
+  uint64_t requests = 0;
+  uint64_t distinct_pages = 0;
+  bool exact = false;  // Every trial would count the same misses.
+  std::optional<double> read_seconds = {};
+};
+
 struct Point : Readings {
   std::string workload;
   Engine engine = Engine::native;
@@ -165,6 +177,7 @@ struct Point : Readings {
   bool chose_its_length = false;  // So its totals mean nothing beside another point's.
   std::optional<Placement> placement;
   std::optional<CheckReport> check;
+  std::optional<Sizing> sizing;
   std::optional<uint64_t> host;
   std::optional<uint64_t> run;
   std::optional<Change> change;

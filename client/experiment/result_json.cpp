@@ -101,6 +101,18 @@ static void transfer(Node& node, Unsettled& unsettled) {
   node.field("duration_needed", unsettled.duration_needed);
 }
 
+static void transfer(Node& node, Sizing::Source& source) {
+  node.one_of(source, Sizing::source_names);
+}
+
+static void transfer(Node& node, Sizing& sizing) {
+  node.field("source", sizing.source);
+  node.sparse("requests", sizing.requests);
+  node.sparse("distinct_pages", sizing.distinct_pages);
+  node.field("exact", sizing.exact);
+  node.sparse("read_seconds", sizing.read_seconds);
+}
+
 static void transfer(Node& node, Judgement& judgement) {
   node.field("metric", judgement.metric);
   transfer_estimate(node, "ratio", judgement.ratio);
@@ -146,6 +158,7 @@ static void transfer(Node& node, Point& point) {
   node.sparse("chose_its_length", point.chose_its_length);
   node.sparse("placement", point.placement);
   node.sparse("check", point.check);
+  node.sparse("sizing", point.sizing);
   node.sparse("host", point.host);
   node.sparse("run", point.run);
   node.sparse("change", point.change);

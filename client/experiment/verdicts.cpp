@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "client/experiment/grouping.hpp"
+#include "client/experiment/sizing.hpp"
 
 namespace shmlab {
 namespace {
@@ -82,6 +83,18 @@ Judgement judge_sides(const Quantity& quantity, Side top, Side bottom, bool inte
   return judgement;
 }
 
+// With no noise, any difference is one.
+Judgement judge_exactly(const Quantity& quantity, const Point& point, const Point& baseline) {
+  double top = quantity.of(point).value_or(0);
+  double bottom = quantity.of(baseline).value_or(0);
+  if (quantity.better() == Better::less) std::swap(top, bottom);
+  Judgement judgement = {quantity.name()};
+  if (top > 0 && bottom > 0) judgement.ratio = {top / bottom, top / bottom, top / bottom};
+  judgement.verdict = outcome_of(top > bottom ? 1 : top < bottom ? -1 : 0);
+  if (judgement.verdict == Outcome::same) judgement.reason = Reason::no_difference;
+  return judgement;
+}
+
 // Why no figure of the point is to be judged, or nothing if there is no such cause.
 std::string why_unfit(const Point& point) {
   if (!point.throughput) return "";
@@ -116,6 +129,7 @@ std::string why_incomparable(const Quantity& quantity, const Point& point) {
 Quantity ranking_quantity(const Result& result, const Point& point) {
   const std::string& chosen = result.experiment_of(point).rank;
   if (!chosen.empty()) return Quantity(chosen, result, point).comparable_in(result, point);
+  if (point.sizing) return {"misses", result, point};
   const bool paced = group_of(point).conditions.contains(std::string(setting::rate.name));
   return paced ? Quantity("cpu", result, point) : Quantity::throughput();
 }
@@ -127,12 +141,16 @@ bool fell_behind(const Point& point) {
 }
 
 Judgement judge(const Quantity& quantity, const Point& point, const Point& baseline) {
+  if (is_exact(quantity, point) && is_exact(quantity, baseline))
+    return judge_exactly(quantity, point, baseline);
   const bool interleaved = point.engine == Engine::native && point.run == baseline.run;
   const double resolution = point.prediction ? point.prediction->resolution.value_or(1) : 1;
   return judge_sides(quantity, {quantity, point}, {quantity, baseline}, interleaved, resolution);
 }
 
 Judgement judge_change(const Quantity& quantity, const Point& point, const Point& old) {
+  if (is_exact(quantity, point) && is_exact(quantity, old))
+    return judge_exactly(quantity, point, old);
   Side now(quantity, point);
   Side before(quantity, old);
   if (point.engine == Engine::model) {
@@ -154,7 +172,8 @@ void add_verdicts(Result& result) {
     const Quantity quantity = ranking_quantity(result, point);
     const GroupKey group = group_of(point);
     const bool has_rivals = sizes[group] > 1;
-    std::string cause = why_unfit(point);
+    std::string cause = is_sized(result, point) ? why_it_cannot_size(point.sizing.value()) : "";
+    if (cause.empty()) cause = why_unfit(point);
     if (cause.empty() && has_rivals) cause = why_incomparable(quantity, point);
     if (!cause.empty()) {
       point.unjudged = (has_rivals ? "no verdict: " : "") + cause;

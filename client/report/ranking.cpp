@@ -6,6 +6,7 @@
 #include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
+#include "client/report/sizing.hpp"
 #include "client/report/standings.hpp"
 
 namespace shmlab {
@@ -61,6 +62,7 @@ void add_contention(Table& table, const Comparison& comparison) {
 
 void add_ranking(Document& document, const Comparison& comparison) {
   if (comparison.rows().size() < 2 || comparison.is_on(Engine::checker)) return;
+  if (sizes_a_pool(comparison)) return add_miss_table(document, comparison);
   const Quantity& quantity = comparison.ranked_by;
   const std::string predicted = comparison.predicted();
   Table table = comparison.keyed_table();

@@ -3,6 +3,7 @@
 
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
+#include "client/report/sizing.hpp"
 #include "client/report/standings.hpp"
 #include "config/base/text.hpp"
 
@@ -138,6 +139,7 @@ void add_verdict_words(Document& document, const Comparison& comparison) {
   constexpr size_t spelt_out_max = 30;
   const std::vector<const Row*> rows = comparison.rows();
   if (rows.size() < 2 || comparison.is_on(Engine::checker)) return;
+  if (sizes_a_pool(comparison)) return add_sizing_words(document, comparison);
   if (comparison.groups.size() == rows.size() || comparison.ranked_by.better() == Better::neither) {
     return document.paragraph(extremes_in_words(comparison));
   }
@@ -160,6 +162,9 @@ std::string headline_of(const Comparison& comparison) {
         : failures == 0  ? fmt::format(" in {} configurations", rows.size())
                          : fmt::format(" in {} of {} configurations", failures, rows.size());
     return fmt::format("The checker found {} violation{}.", failures == 0 ? "no" : "a", where);
+  }
+  if (sizes_a_pool(comparison)) {
+    if (std::string words = sizing_headline(comparison); !words.empty()) return words;
   }
   if (rows.size() == 1 && failures == 0) return lone_point_in_words(comparison);
   const Group* busiest = &comparison.groups.front();

@@ -59,6 +59,7 @@ double top_of(const Chart& chart) {
 
 Json spec_of(const Mark& mark, const Chart& chart) {
   Json spec = {{"at", mark.at}, {"value", mark.value}, {"text", chart.show(mark.value)}};
+  if (chart.kind == Chart::lines) spec["place"] = chart.show_across(mark.at);
   if (mark.interval) {
     const auto [low, high] = *mark.interval;
     spec["interval"] = {
@@ -99,7 +100,8 @@ std::string spec_of(const Chart& chart, bool predicted) {
   constexpr std::array kinds = {"lines", "bars", "stacks", "dots"};
   const bool logarithmic = chart.logarithmic && chart.smallest() > 0;
   Json spec = {{"kind", kinds.at(chart.kind)}, {"title", chart.title}, {"predicted", predicted},
-               {"logarithmic", logarithmic},   {"cpus", chart.cpus},   {"labels", chart.labels}};
+               {"logarithmic", logarithmic},   {"cpus", chart.cpus},   {"labels", chart.labels},
+               {"across", chart.across}};
   for (const double tick : logarithmic ? logarithmic_ticks(chart.smallest(), top_of(chart))
                                        : linear_ticks(top_of(chart))) {
     spec["ticks"].push_back({{"value", tick}, {"text", without_trailing_zeros(chart.show(tick))}});

@@ -10,7 +10,7 @@
 namespace shmlab {
 
 struct Mark {
-  double at;  // A number of clients on lines, and otherwise an index into the chart's labels.
+  double at;  // The value of `across` on lines, and otherwise an index into the chart's labels.
   double value;
   std::optional<std::pair<double, double>> interval = {};  // 95%.
 };
@@ -31,7 +31,9 @@ struct Chart {
   std::vector<std::string> labels = {};
   std::vector<Series> series = {};
   bool logarithmic = false;
-  int64_t cpus = 0;  // Marked on lines.
+  int64_t cpus = 0;         // Marked on lines.
+  std::string across = {};  // The setting that lines go along.
+  std::function<std::string(double)> show_across = {};
 
   Series& series_named(const std::string& name);  // Adds it if it is new.
   double largest() const;                         // Of stacks, the longest.

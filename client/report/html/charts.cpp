@@ -8,7 +8,9 @@
 #include "client/harness/general_metrics.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
+#include "client/report/sizing.hpp"
 #include "config/base/text.hpp"
+#include "shm/buffers/settings.hpp"
 
 namespace shmlab {
 namespace {
@@ -58,38 +60,37 @@ int64_t cpus_of(const Comparison& comparison, const Point& point) {
   return point.prediction ? static_cast<int64_t>(point.prediction->cpus) : 0;
 }
 
-// What a group shares besides its number of clients: "scale 1000".
-std::string other_conditions(const Comparison& comparison, const Row& row) {
+// What a group shares besides one setting: "scale 1000".
+std::string other_conditions(const Comparison& comparison, const Row& row, const Setting& besides) {
   std::vector<std::string> phrases;
   for (size_t i = 0; i < comparison.condition_count; ++i) {
     const std::string& name = comparison.key_headings[i];
-    if (name != setting::clients.name) phrases.push_back(name + " " + row.keys[i]);
+    if (name != besides.name) phrases.push_back(name + " " + row.keys[i]);
   }
   return join(phrases);
 }
 
 // One panel for each combination of the other conditions. None, unless lines would say something.
-std::vector<Chart> against_clients(const Comparison& comparison, const Rows& rows,
-                                   const Quantity& quantity) {
+std::vector<Chart> lines_along(const Setting& across, const Chart& blank,
+                               const Comparison& comparison, const Rows& rows,
+                               const Quantity& quantity) {
   constexpr double range_for_logarithms = 100;
   const auto conditions = std::span(comparison.key_headings).first(comparison.condition_count);
-  if (std::ranges::count(conditions, setting::clients.name) == 0) return {};
+  if (std::ranges::count(conditions, across.name) == 0) return {};
   std::vector<Chart> panels;
   bool joins_points = false;
   for (const Row* row : rows) {
-    const std::string others = other_conditions(comparison, *row);
-    const std::string title =
-        title_of(comparison, quantity) + (others.empty() ? "" : ", " + others);
+    const std::string others = other_conditions(comparison, *row, across);
+    const std::string title = blank.title + (others.empty() ? "" : ", " + others);
     auto panel = std::ranges::find(panels, title, &Chart::title);
     if (panel == panels.end()) {
-      panel = panels.insert(
-          panel, {.kind = Chart::lines,
-                  .title = title,
-                  .show = [quantity](double value) { return show_in(quantity.unit(), value); },
-                  .cpus = cpus_of(comparison, *row->point)});
+      panel = panels.insert(panel, blank);
+      panel->title = title;
+      panel->across = across.name;
+      if (&across == &setting::clients) panel->cpus = cpus_of(comparison, *row->point);
     }
     Series& series = panel->series_named(row->variant);
-    add_quantity(series, row->point->number(setting::clients).value_or(1), quantity, *row->point);
+    add_quantity(series, row->point->number(across).value_or(1), quantity, *row->point);
     joins_points |= series.marks.size() > 1;
     if (panels.size() > panels_max || panel->series.size() > lines_max) return {};
   }
@@ -101,12 +102,35 @@ std::vector<Chart> against_clients(const Comparison& comparison, const Rows& row
   return joins_points ? panels : std::vector<Chart>{};
 }
 
+std::vector<Chart> against_clients(const Comparison& comparison, const Rows& rows,
+                                   const Quantity& quantity) {
+  const Chart blank = {.kind = Chart::lines,
+                       .title = title_of(comparison, quantity),
+                       .show = [quantity](double value) { return show_in(quantity.unit(), value); },
+                       .show_across = [](double count) { return fmt::format("{}", count); }};
+  return lines_along(setting::clients, blank, comparison, rows, quantity);
+}
+
 Chart quantity_bars(const Comparison& comparison, const Rows& rows, const Quantity& quantity) {
   Chart chart = chart_of_rows(Chart::bars, title_of(comparison, quantity), rows,
                               [quantity](double value) { return show_in(quantity.unit(), value); });
   Series& series = chart.series_named("");
   for (double at = 0; const Row* row : rows) add_quantity(series, at++, quantity, *row->point);
   return chart;
+}
+
+std::vector<Chart> miss_ratios(const Comparison& comparison, const Rows& rows, const Rows& few) {
+  const Quantity ratio = comparison.quantity("misses/op");
+  const Chart blank = {.kind = Chart::lines,
+                       .title = "Miss ratio (less is better)",
+                       .show = show_percent,
+                       .show_across = show_pool};
+  std::vector<Chart> curves = lines_along(setting::buffers, blank, comparison, rows, ratio);
+  if (!curves.empty()) return curves;
+  Chart bars = quantity_bars(comparison, few, ratio);
+  bars.title = blank.title;
+  bars.show = blank.show;
+  return {bars};
 }
 
 Chart beside_published(const Comparison& comparison) {
@@ -224,6 +248,13 @@ Charts charts_of(const Comparison& comparison) {
     charts.left_out = fmt::format("Charts with a row for each point show the first {} of {}.",
                                   rows_max, rows.size());
   }
+  const auto is_blank = [](const Chart& chart) { return !std::isnormal(chart.largest()); };
+  if (sizes_a_pool(comparison)) {
+    Charts curves;
+    if (has_sizing_answer(comparison)) curves.outcomes = miss_ratios(comparison, rows, few);
+    std::erase_if(curves.outcomes, is_blank);
+    return curves;
+  }
   std::vector<Quantity> quantities = {comparison.ranked_by};
   if (!comparison.ranked_by.is_throughput()) quantities.push_back(Quantity::throughput());
   for (const Quantity& quantity : quantities) {
@@ -236,7 +267,7 @@ Charts charts_of(const Comparison& comparison) {
                    comparison.is_on(Engine::model) ? predicted_time(few) : measured_time(few),
                    hottest_locks(few), hottest_lines(few)};
   for (std::vector<Chart>* list : {&charts.outcomes, &charts.causes}) {
-    std::erase_if(*list, [](const Chart& chart) { return !std::isnormal(chart.largest()); });
+    std::erase_if(*list, is_blank);
   }
   return charts;
 }

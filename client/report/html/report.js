@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{low: number, high: number, text: string}} Interval
- * @typedef {{at: number, value: number, text: string, interval?: Interval}} Mark
+ * @typedef {{at: number, value: number, text: string, place?: string, interval?: Interval}} Mark
  * @typedef {{name: string, muted: boolean, predicted: boolean, marks: Mark[]}} Series
  *
  * @typedef {object} ChartSpec
@@ -12,6 +12,7 @@
  * @property {boolean} predicted
  * @property {boolean} logarithmic
  * @property {number} cpus
+ * @property {string} across
  * @property {string[]} labels
  * @property {{value: number, text: string}[]} ticks
  * @property {Series[]} series
@@ -131,16 +132,17 @@ function axisWith(ticks, logarithmic) {
 }
 
 /** @param {ChartSpec} spec */
-function clientsAxis(spec) {
-  const counts = [...new Set(spec.series.flatMap(({ marks }) => marks.map(({ at }) => at)))];
-  const ticks = counts.sort((a, b) => a - b).map((value) => ({ value, text: `${value}` }));
+function acrossAxis(spec) {
+  const places = new Map(spec.series.flatMap(({ marks }) => marks.map((m) => [m.at, m.place])));
+  const counts = [...places.keys()].sort((a, b) => a - b);
+  const ticks = counts.map((value) => ({ value, text: places.get(value) ?? "" }));
   const shown = spec.cpus > 0 ? [...counts, spec.cpus] : counts;
   const margin = 1.15;
   return {
     ...axisWith(ticks, true),
     min: Math.min(...shown) / margin,
     max: Math.max(...shown) * margin,
-    title: { display: true, text: "clients" },
+    title: { display: true, text: spec.across },
   };
 }
 
@@ -150,7 +152,7 @@ function clientsAxis(spec) {
  */
 function scalesOf(spec, labels) {
   const values = axisWith(spec.ticks, spec.logarithmic);
-  if (spec.kind === "lines") return { x: clientsAxis(spec), y: values };
+  if (spec.kind === "lines") return { x: acrossAxis(spec), y: values };
   if (spec.kind === "dots") {
     const rows = axisWith(labels.map((text, value) => ({ value, text })), false);
     const ticks = { ...rows.ticks, autoSkip: false };
@@ -257,7 +259,7 @@ function tooltipOf(spec) {
   };
   const title = (/** @type {Item[]} */ [item]) => {
     const at = markOf(item)?.at ?? item.dataIndex;
-    const where = spec.kind === "lines" ? `clients ${at}` : spec.labels[at];
+    const where = spec.kind === "lines" ? `${spec.across} ${markOf(item)?.place}` : spec.labels[at];
     return spec.series[item.datasetIndex].predicted ? `${where} (predicted)` : where;
   };
   const label = (/** @type {Item} */ item) =>
