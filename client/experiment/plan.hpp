@@ -10,19 +10,13 @@
 
 namespace shmlab {
 
-// See sizing.hpp.
-struct PlannedSizing {
-  bool exact;  // Nothing that the host does can change its counts.
-  Nanoseconds read_time;
-};
-
 struct PlannedPoint {
   Settings settings;
   size_t experiment;
   const ScenarioStep* step;
   std::string label;  // The step's, amended if a flag has replaced one of its strategies.
   GroupPlanner::Place group;
-  std::optional<PlannedSizing> sizing = {};
+  std::optional<Sizing> sizing = {};  // See sizing.hpp.
 };
 
 using Resolver = std::function<Settings(const WorkloadSpec&, const std::vector<Given>&)>;

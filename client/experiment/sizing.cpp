@@ -55,51 +55,62 @@ bool repeats_exactly(const Settings& settings) {
          !settings.is(setting::bgwriter, "reclaimer");
 }
 
+bool can_be_counted(const Settings& settings) {
+  return settings.has(setting::count_only) && repeats_exactly(settings) &&
+         obstacle_to_counting(settings) == nullptr;
+}
+
+// They come first, so whatever the user gave overrides them.
+Resolver with_defaults(const Resolver& resolver, bool counts_only) {
+  return [&resolver, counts_only](const WorkloadSpec& workload, std::vector<Given> given) {
+    const auto is_given = [&](const Setting& setting) {
+      return std::ranges::count(given, setting.name, &Given::name) > 0;
+    };
+    const auto by_default = [&](const Setting& setting, const char* text) {
+      given.insert(given.begin(), {std::string(setting.name), text, "sizing"});
+    };
+    if (!is_given(setting::trace)) return resolver(workload, given);
+    by_default(setting::clients, "1");
+    if (repeats_exactly(resolver(workload, given))) by_default(setting::repeat, "1");
+    // Counting runs no bgwriter, and a release chooses one too.
+    if (counts_only && !is_given(setting::bgwriter) && !is_given(setting::postgres))
+      by_default(setting::count_only, "on");
+    return resolver(workload, given);
+  };
+}
+
 }  // namespace
 
 std::vector<PlannedPoint> plan_with_sizing(const Scenario& scenario,
                                            const std::vector<Given>& flags, bool checking,
                                            const Resolver& resolver) {
-  std::vector<PlannedPoint> plan = plan_points(scenario, flags, checking, resolver);
-  if (checking || !sizes_a_pool(plan, scenario, flags)) return plan;
-  plan = plan_points(scenario, flags, checking,
-                     [&](const WorkloadSpec& workload, std::vector<Given> given) {
-                       const auto by_default = [&](const Setting& setting) {
-                         given.insert(given.begin(), {std::string(setting.name), "1", "sizing"});
-                       };
-                       if (std::ranges::count(given, setting::trace.name, &Given::name) > 0)
-                         by_default(setting::clients);
-                       if (repeats_exactly(resolver(workload, given))) by_default(setting::repeat);
-                       return resolver(workload, given);
-                     });
-  for (PlannedPoint& point : plan) {
-    point.sizing = {.exact = repeats_exactly(point.settings),
-                    .read_time = point.settings[setting::read_time]};
-    // The reads' time is then a product, and nobody need sit through it.
-    if (point.sizing->exact) point.settings.set(setting::read_time, "0");
+  if (checking) return plan_points(scenario, flags, checking, resolver);
+  std::vector<PlannedPoint> plan =
+      plan_points(scenario, flags, false, with_defaults(resolver, false));
+  if (!sizes_a_pool(plan, scenario, flags)) {
+    const auto has_trace = [](const PlannedPoint& point) {
+      return point.settings.has(setting::trace);
+    };
+    if (std::ranges::any_of(plan, has_trace)) plan = plan_points(scenario, flags, false, resolver);
+    return plan;
   }
+  if (std::ranges::all_of(plan, can_be_counted, &PlannedPoint::settings))
+    plan = plan_points(scenario, flags, false, with_defaults(resolver, true));
+  for (PlannedPoint& point : plan) point.sizing = {.exact = repeats_exactly(point.settings)};
   return plan;
 }
 
 void add_sizing(Point& point, const Measured& measured) {
-  if (!measured.planned->sizing) return;
-  const auto [exact, read_time] = *measured.planned->sizing;
-  Sizing& sizing = point.sizing.emplace(Sizing{.exact = exact});
-  if (!measured.trace) return;
+  point.sizing = measured.planned->sizing;
+  if (!point.sizing || !measured.trace) return;
+  Sizing& sizing = *point.sizing;
   sizing.source = measured.trace->changes_only ? Sizing::Source::changes : Sizing::Source::requests;
   sizing.requests = measured.trace->requests;
   sizing.distinct_pages = measured.trace->pages;
+  const auto read_time = static_cast<double>(measured.planned->settings[setting::read_time]);
   const auto misses = point.metrics.find("misses");
-  if (read_time == 0 || misses == point.metrics.end()) return;
-  sizing.read_seconds = misses->second * static_cast<double>(read_time) / second;
-  if (!exact) return;
-  Settings as_asked = measured.planned->settings;
-  as_asked.set(setting::read_time, spell_time(read_time));
-  point.settings = values_of(as_asked);
-  // These were measured without the reads.
-  point.throughput.reset();
-  point.latency_ns = {};
-  point.client_time.reset();
+  if (read_time > 0 && misses != point.metrics.end())
+    sizing.read_seconds = misses->second * read_time / second;
 }
 
 bool is_sized(const Result& result, const Point& point) {

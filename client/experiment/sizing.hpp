@@ -8,7 +8,7 @@
 namespace shmlab {
 
 // As plan_points(). If the plan is such a comparison, its points are marked, and by default have
-// one client and one trial.
+// one client, one trial and `count-only`.
 std::vector<PlannedPoint> plan_with_sizing(const Scenario& scenario,
                                            const std::vector<Given>& flags, bool checking,
                                            const Resolver& resolver);

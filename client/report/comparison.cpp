@@ -28,10 +28,11 @@ std::vector<std::string> distinguishing_keys(const std::vector<std::string>& pre
   std::vector<std::string> candidates = preferred;
   others.erase(run_key);  // Which file a point came from is the last resort.
   candidates.insert(candidates.end(), others.begin(), others.end());
-  // A setting that only some rows have follows from one that all have.
+  // A setting that only some rows have follows from one that all have, and so may `repeat`.
   std::stable_partition(
       candidates.end() - std::ssize(others), candidates.end(), [&](const std::string& name) {
-        return std::ranges::all_of(rows, [&](const Values& row) { return row.contains(name); });
+        return name != setting::repeat.name &&
+               std::ranges::all_of(rows, [&](const Values& row) { return row.contains(name); });
       });
   candidates.emplace_back(run_key);
   std::vector<std::string> distinguishing;

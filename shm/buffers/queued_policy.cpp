@@ -124,16 +124,19 @@ std::vector<BufferId> QueuedPolicy::dirty_ahead(Client& client, uint32_t count) 
   return found;
 }
 
+uint32_t QueuedPolicy::usage_at_rest(BufferId buffer) const {
+  return usage_count(memory_.descriptors[buffer].state.peek());
+}
+
 void QueuedPolicy::hit_at_rest(BufferId buffer) const {
-  BufferDesc& descriptor = memory_.descriptors[buffer];
-  set_usage_at_rest(descriptor, std::min(usage_count(descriptor.state.peek()) + 1, usage_limit()));
+  if (usage_limit() > 0 && usage_at_rest(buffer) < usage_limit())
+    set_usage_at_rest(memory_.descriptors[buffer], usage_at_rest(buffer) + 1);
   const PolicyQueues queues(memory_);
   if (const auto queue = hit_moves(queues.queue_of(buffer)))
     queues.move_to_young_end(buffer, *queue);
 }
 
-BufferId QueuedPolicy::miss_at_rest(PageTag page) const {
-  Arrival arrival = {page};
+BufferId QueuedPolicy::miss_at_rest(Arrival arrival) const {
   const BufferId buffer = place(PolicyQueues(memory_), arrival, {}).buffer;
   set_usage_at_rest(memory_.descriptors[buffer], 0);
   return buffer;
@@ -142,7 +145,7 @@ BufferId QueuedPolicy::miss_at_rest(PageTag page) const {
 void QueuedPolicy::install(std::span<const Resident> residents) const {
   if (PolicyQueues(memory_).length(QueueId::unused) < memory_.descriptors.size()) return;
   for (const Resident& resident : residents) {
-    const BufferId buffer = miss_at_rest(resident.tag);
+    const BufferId buffer = miss_at_rest({resident.tag});
     for (uint32_t count = 1; count < resident.usage_count; ++count) hit_at_rest(buffer);
   }
 }

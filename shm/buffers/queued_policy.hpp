@@ -30,10 +30,11 @@ class QueuedPolicy {
   // queue.
   std::vector<BufferId> dirty_ahead(Client& client, uint32_t count) const;
 
-  // The supervisor's. The two requests keep the counts in the headers, but set no tag.
+  // While no other process runs. The two requests keep the counts in the headers, but set no tag.
   void initialise() const { memory_.initialise(); }
   void hit_at_rest(BufferId buffer) const;
-  BufferId miss_at_rest(PageTag page) const;
+  BufferId miss_at_rest(Arrival arrival) const;
+  uint32_t usage_at_rest(BufferId buffer) const;
   // These are in the first buffers. Unless such requests put them there, each arrives in turn, and
   // is hit as often as its usage count shows.
   void install(std::span<const Resident> residents) const;

@@ -5,29 +5,11 @@
 #   postgres_counts.sh SCALE...   prints "SCALE SCRIPT BUFFER_ACCESSES SNAPSHOTS" for both scripts
 set -euo pipefail
 
-for folder in /usr/lib/postgresql/*/bin; do PATH=$folder:$PATH; done
-if ! hash initdb pgbench gdb; then
-  echo "This needs the Debian packages postgresql and gdb." >&2
-  exit 2
-fi
-scratch=$(mktemp -d)
-cd "$scratch"
-export PGHOST=$scratch PGUSER=lab PGDATABASE=postgres
-as_owner=()
-if ((EUID == 0)); then # The server refuses to run as root.
-  chown nobody .
-  as_owner=(runuser -u nobody --)
-fi
-trap '"${as_owner[@]}" pg_ctl -D data -m immediate stop >/dev/null 2>&1; rm -rf "$scratch"' EXIT
-
-"${as_owner[@]}" initdb -D data -U lab --auth trust --no-sync >/dev/null
-"${as_owner[@]}" pg_ctl -D data -l log -w start -o "-c listen_addresses= -k $scratch \
-  -c shared_buffers=256MB -c autovacuum=off -c fsync=off -c synchronous_commit=off" >/dev/null
-
-query() { psql -XAtc "$1"; }
-backends() { query "select pid from pg_stat_activity where application_name = 'pgbench'"; }
-# A backend reports its statistics as it exits.
-await_exit() { while [[ -n $(backends) ]]; do sleep 0.05; done; }
+# shellcheck source=tests/bench/scratch_postgres.sh
+source "$(dirname "$0")/scratch_postgres.sh"
+require_programs gdb
+make_server
+start_server -c shared_buffers=256MB
 
 accesses_so_far() {
   await_exit

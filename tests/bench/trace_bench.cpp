@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <random>
+#include <sstream>
 
 #include "tests/bench/target.hpp"
 #include "tests/support/catch.hpp"
@@ -50,10 +51,11 @@ const ZipfTraces& zipf_traces() {
   return traces;
 }
 
-test::Outcome replay(const std::string& trace, int64_t requests, const std::string& feed = "") {
+test::Outcome replay(const std::string& trace, int64_t requests, const std::string& feed = "",
+                     const std::string& flags = "") {
   const test::Outcome outcome = test::shell(fmt::format(
-      "{} shmlab run buffers --trace {} --buffers 100000 --clients 1 --repeat 1 --format json",
-      feed, trace));
+      "{} shmlab run buffers --trace {} --buffers 100000 --clients 1 --repeat 1 --format json {}",
+      feed, trace, flags));
   CAPTURE(outcome.err);
   REQUIRE(outcome.status == 0);
   REQUIRE(outcome.json()["points"][0]["metrics"]["ops"] == requests);
@@ -72,6 +74,55 @@ TEST_CASE("a trace replays at ten million requests a second", "[traces][replay]"
     at_least(fmt::format("trace replay from {}, whole command", name),
              repeated(7, [&] { return zipf_requests / 1e6 / replay(path, zipf_requests).seconds; }),
              10, "M requests/s");
+  }
+}
+
+TEST_CASE("a trace's misses are counted at fifteen million requests a second", "[traces][sizing]") {
+  const std::string path = zipf_traces().folder.path("oracleGeneral");
+  const auto rate = [&](const std::string& flags) {
+    return repeated(5, [&] {
+      return zipf_requests / 1e6 /
+             replay(path, zipf_requests, "", "--count-only on " + flags).seconds;
+    });
+  };
+  at_least("count-only replay from oracleGeneral, whole command", rate(""), 15, "M requests/s");
+  for (const std::string policy : {"lru", "arc", "sieve", "s3-fifo", "optimal"})
+    show("the same with " + policy, rate("--policy " + policy), "M requests/s");
+}
+
+TEST_CASE("eight sizes of a ten-million-request trace take under five seconds",
+          "[traces][sizing]") {
+  const auto curve_seconds = [] {
+    const test::Outcome outcome = test::shell(
+        "shmlab compare buffers --buffers 32MB,64MB,128MB,256MB,512MB,1GB,2GB,4GB --format json "
+        "--trace " +
+        zipf_traces().folder.path("oracleGeneral"));
+    REQUIRE(outcome.status == 0);
+    REQUIRE(outcome.json()["points"].at(7)["metrics"]["ops"] == zipf_requests);
+    return outcome.seconds;
+  };
+  at_most("eight sizes of 10 million requests, whole command", repeated(5, curve_seconds), 5, "s");
+}
+
+TEST_CASE("a captured trace predicts a real server's misses", "[.capture]") {
+  const test::TempFolder folder;
+  const test::Outcome real = test::shell(
+      fmt::format("{} {} 2048 200000", test::source_path("tests/bench/postgres_sizing.sh"),
+                  folder.path("reads")));
+  CAPTURE(real.out, real.err);
+  REQUIRE(real.status == 0);
+  std::istringstream rows(real.out);
+  const Json ours =
+      test::result_of("compare buffers --buffers 2048,4096 --trace " + folder.path("reads"));
+  for (const Json& point : ours["points"]) {
+    int buffers = 0;
+    double requests = 0;
+    double misses = 0;
+    REQUIRE(rows >> buffers >> requests >> misses);
+    REQUIRE(point["settings"]["buffers"] == buffers);
+    show(fmt::format("the server's misses in {} buffers", buffers), misses / 1000, "thousand");
+    at_most(fmt::format("our error in {} buffers", buffers),
+            100 * std::abs(point["metrics"]["misses"].get<double>() / misses - 1), 5, "%");
   }
 }
 

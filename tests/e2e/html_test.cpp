@@ -115,6 +115,20 @@ TEST_CASE("a report draws the result's figures, and keeps predictions apart", "[
   CHECK(charts_titled(page, "Hottest cache lines").size() == 1);
 }
 
+TEST_CASE("a comparison of sizes on a trace is drawn as its miss-ratio curve", "[html][sizing]") {
+  const Outcome outcome = shell(
+      "(seq 100; seq 100) | shmlab compare buffers --trace - --buffers 64,128 --policy clock,lru "
+      "--format html");
+  const auto [page, complained] = visit(outcome.out);
+  CHECK_FALSE(complained);
+  REQUIRE(page["charts"].size() == 1);
+  const Json& curve = page["charts"][0];
+  CHECK(curve["series"][1]["name"] == "lru");
+  CHECK(curve["series"][1]["marks"][1]["place"] == "1MB");
+  CHECK(curve["datasets"][1]["data"][1]["x"] == 128);
+  CHECK(curve["datasets"][1]["data"][1]["y"] == 0.5);
+}
+
 TEST_CASE("markup in a name stays text, beside published figures", "[html]") {
   const std::string name = R"(="a'&amp; </script></title><img src=x.png><i>)";
   const TempFolder folder;

@@ -53,8 +53,7 @@ class BuffersWorkload : public PoolWorkload {
   void run(Client& client, const Process& process) const override {
     BufferUser user(pool_, client, io_times_);
     prepare(user, process);
-    std::vector<BufferId> victims;
-    if (settings_.is(setting::policy, "optimal")) victims = optimal_victims(input_, pool_.size());
+    const std::vector<BufferId> victims = foreseen_victims(settings_, input_);
     user.foreseen_victims = victims;
     inlined::with_lwlock_strategy(
         client, [&]<typename S>(std::type_identity<S>) { make_requests<S>(user, process); });
@@ -187,6 +186,7 @@ class BuffersWorkload : public PoolWorkload {
 }  // namespace
 
 std::unique_ptr<Workload> make_buffers_workload(const RunContext& context) {
+  if (context.settings.value_or(setting::count_only, false)) return make_counting_workload(context);
   return make_workload<BuffersWorkload>(context);
 }
 

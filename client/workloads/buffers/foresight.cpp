@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "shm/buffers/settings.hpp"
+
 namespace shmlab {
 namespace {
 
@@ -51,7 +53,9 @@ class Positions {
 
 }  // namespace
 
-std::vector<BufferId> optimal_victims(const PageInput& input, uint32_t buffer_count) {
+std::vector<BufferId> foreseen_victims(const Settings& settings, const PageInput& input) {
+  if (!settings.is(setting::policy, "optimal")) return {};
+  const uint32_t buffer_count = settings[setting::buffers];
   const std::span<const uint32_t> requests = input.requests;
   std::vector<uint32_t> first_request(input.page_count, never);
   std::vector<uint32_t> next_request(requests.size());

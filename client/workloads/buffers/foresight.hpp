@@ -3,12 +3,13 @@
 #include <vector>
 
 #include "config/files/page_input.hpp"
+#include "config/settings/settings.hpp"
 #include "shm/buffers/page.hpp"
 
 namespace shmlab {
 
-// The buffer that each miss of a trace takes under Belady's rule. Unused buffers go first, in
-// order.
-std::vector<BufferId> optimal_victims(const PageInput& input, uint32_t buffer_count);
+// For `--policy optimal`, and otherwise empty: the buffer that each miss of the trace takes under
+// Belady's rule. Unused buffers go first, in order.
+std::vector<BufferId> foreseen_victims(const Settings& settings, const PageInput& input);
 
 }  // namespace shmlab

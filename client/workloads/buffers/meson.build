@@ -1,1 +1,1 @@
-algorithm_sources += files('buffers.cpp', 'foresight.cpp', 'spec.cpp')
+algorithm_sources += files('buffers.cpp', 'counting.cpp', 'foresight.cpp', 'spec.cpp')

@@ -4,6 +4,7 @@
 #include "client/workloads/common/page_pattern.hpp"
 #include "client/workloads/common/settings.hpp"
 #include "client/workloads/pool/settings.hpp"
+#include "config/base/errors.hpp"
 #include "config/settings/resolve.hpp"
 
 namespace shmlab {
@@ -31,9 +32,14 @@ void buffers_defaults(Draft& draft) {
     for (const Setting* each : SettingList{&setting::think, &setting::read_time})
       draft.suggest(*each, "0");
   } else {
-    for (const Setting* each :
-         SettingList{&setting::trace_column, &setting::trace_size_column, &setting::trace_format})
+    for (const Setting* each : SettingList{&setting::trace_column, &setting::trace_size_column,
+                                           &setting::trace_format, &setting::count_only})
       draft.drop(*each, "without --trace");
+  }
+  if (settings.engine() != Engine::native) draft.drop(setting::count_only, "except on this host");
+  if (settings.value_or(setting::count_only, false)) {
+    draft.suggest(setting::clients, "1");
+    draft.suggest(setting::bgwriter, "off");
   }
   if (!settings.has(setting::trace_size_column))
     draft.drop(setting::trace_unit, "without --trace-size-column");
@@ -49,7 +55,15 @@ void validate_optimal(const Settings& settings) {
       "cannot go with --drops or a ring");
 }
 
+void validate_counting(const Settings& settings) {
+  const Setting* obstacle =
+      settings.is(setting::bgwriter, "off") ? obstacle_to_counting(settings) : &setting::bgwriter;
+  if (obstacle == nullptr) return;
+  throw UserError("count-only cannot go with {} {}", obstacle->name, settings.text(*obstacle));
+}
+
 void validate_buffers(const Settings& settings) {
+  if (settings.value_or(setting::count_only, false)) validate_counting(settings);
   if (settings.has(setting::trace) && settings.engine() != Engine::checker)
     validate_optimal(settings);
   const bool never_misses = settings.value_or(setting::prewarm, false) &&
@@ -63,6 +77,21 @@ void validate_buffers(const Settings& settings) {
 
 }  // namespace
 
+const Setting* obstacle_to_counting(const Settings& settings) {
+  using namespace setting;
+  if (settings[clients] != 1) return &clients;
+  if (settings.is(sweep, "partitioned")) return &sweep;
+  if (settings[access_strategy] > AccessStrategy::normal) return &access_strategy;
+  for (const Setting* each : SettingList{&preload, &ops, &duration}) {
+    if (settings.has(*each)) return each;
+  }
+  for (const Setting* each : SettingList{&writes, &cleanups, &drops, &hold, &think, &rate, &warmup,
+                                         &hand_start, &checkpoint_interval}) {
+    if (settings.has(*each) && settings.value(*each).real != 0) return each;
+  }
+  return nullptr;
+}
+
 extern const WorkloadSpec buffers_workload = {
     .name = "buffers",
     .summary = "pin and lock one page of the buffer pool, from a pattern or a trace",
@@ -73,7 +102,8 @@ extern const WorkloadSpec buffers_workload = {
                .settings = {&setting::pages, &setting::drops, &setting::cleanups,
                             &setting::access_strategy, &setting::trace, &setting::trace_column,
                             &setting::trace_size_column, &setting::trace_unit,
-                            &setting::trace_format, &setting::writes, &setting::hold},
+                            &setting::trace_format, &setting::count_only, &setting::writes,
+                            &setting::hold},
                .defaults = buffers_defaults,
                .validate = validate_buffers},
     .finite = [](const Settings& settings) { return settings.has(setting::trace); },

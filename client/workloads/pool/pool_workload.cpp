@@ -48,8 +48,9 @@ PoolWorkload::PoolWorkload(const RunContext& context)
 }
 
 std::vector<Resident> PoolWorkload::settle(const RequestSource& source) const {
-  const bool has_own_queues = pool_.replacement.queued() != nullptr && !pool_is_shared_;
-  return has_own_queues ? settle_queues(pool_, source) : settled_contents(pool_.size(), source);
+  const QueuedPolicy* queued = pool_.replacement.queued();
+  if (queued == nullptr || pool_is_shared_) return settled_contents(pool_.size(), source);
+  return settle_queues(pool_.size(), *queued, source);
 }
 
 std::vector<Resident> PoolWorkload::first_contents() const {

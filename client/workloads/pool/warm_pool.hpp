@@ -5,14 +5,9 @@
 #include <functional>
 #include <vector>
 
-#include "shm/buffers/pool.hpp"
+#include "client/workloads/pool/private_pool.hpp"
 
 namespace shmlab {
-
-struct PageRequest {
-  PageTag tag;
-  bool writes = false;
-};
 
 // Appends some of a workload's requests to the list.
 using RequestSource = std::function<void(std::vector<PageRequest>&)>;
@@ -23,6 +18,7 @@ std::vector<Resident> settled_contents(uint32_t buffer_count, const RequestSourc
 
 // The same for a pool with queues that no process has used yet. The requests go through those, and
 // the pages come back in the order of their buffers, to be installed.
-std::vector<Resident> settle_queues(const BufferPool& pool, const RequestSource& source);
+std::vector<Resident> settle_queues(uint32_t buffer_count, const QueuedPolicy& queued,
+                                    const RequestSource& source);
 
 }  // namespace shmlab
