@@ -10,6 +10,7 @@
 #include <map>
 
 #include "client/experiment/progress.hpp"
+#include "client/experiment/sizing.hpp"
 #include "client/experiment/worker.hpp"
 #include "client/harness/input_settings.hpp"
 #include "client/native/daemon_link.hpp"
@@ -83,7 +84,7 @@ struct Task {
   int reruns = 0;
 
   const Settings& settings() const { return point->planned->settings; }
-  bool only_counts() const { return point->planned->sizing && point->planned->sizing->exact; }
+  bool only_counts() const { return ignores_the_host(*point->planned); }
 };
 
 class Session {

@@ -100,6 +100,11 @@ std::vector<PlannedPoint> plan_with_sizing(const Scenario& scenario,
   return plan;
 }
 
+bool ignores_the_host(const PlannedPoint& point) {
+  return (point.sizing && point.sizing->exact) ||
+         point.settings.value_or(setting::count_only, false);
+}
+
 void add_sizing(Point& point, const Measured& measured) {
   point.sizing = measured.planned->sizing;
   if (!point.sizing || !measured.trace) return;

@@ -13,6 +13,9 @@ std::vector<PlannedPoint> plan_with_sizing(const Scenario& scenario,
                                            const std::vector<Given>& flags, bool checking,
                                            const Resolver& resolver);
 
+// Whether only its counts matter, which other load cannot change.
+bool ignores_the_host(const PlannedPoint& point);
+
 void add_sizing(Point& point, const Measured& measured);
 
 // Whether the point is marked, and `rank` has not since been set to something else than a count.

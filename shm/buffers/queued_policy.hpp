@@ -32,6 +32,10 @@ class QueuedPolicy {
 
   // While no other process runs. The two requests keep the counts in the headers, but set no tag.
   void initialise() const { memory_.initialise(); }
+  void prefetch(BufferId buffer) const {
+    __builtin_prefetch(&memory_.descriptors[buffer]);
+    __builtin_prefetch(&memory_.nodes[buffer]);
+  }
   void hit_at_rest(BufferId buffer) const;
   BufferId miss_at_rest(Arrival arrival) const;
   uint32_t usage_at_rest(BufferId buffer) const;

@@ -9,12 +9,13 @@ namespace shmlab::fuzz {
 
 void test_one(std::string_view input) {
   if (input.empty()) return;
-  constexpr std::array formats = {"auto", "text",    "words",          "csv",
-                                  "lis",  "waldump", "oracle-general", "preload"};
-  constexpr std::array columns = {"", "1", "2", "page"};
+  constexpr std::array formats = {"auto",    "text",           "words",   "csv",      "lis",
+                                  "waldump", "oracle-general", "preload", "bpftrace", "perf"};
+  constexpr std::array columns = {"", "1", "2", "page", "1+2"};
   const auto options = static_cast<uint8_t>(input.front());
   const MemoryFile file(input.substr(1));
   PageSources sources = {.column = columns[options / formats.size() % columns.size()],
+                         .size_column = options >= 200 ? "3" : "",
                          .format = formats[options % formats.size()],
                          .limits = {.requests = 20'000, .pages = 10'000}};
   (sources.format == "preload" ? sources.preload : sources.trace) = file.path();

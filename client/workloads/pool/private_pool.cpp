@@ -62,6 +62,7 @@ void PrivatePool::play(std::span<const PageRequest> requests) {
       __builtin_prefetch(&bucket(requests[index + 2 * ahead].tag));
       const BufferId first = bucket(requests[index + ahead].tag);
       __builtin_prefetch(slots_.data() + (first == no_buffer ? 0 : first));
+      if (queued_ != nullptr && first != no_buffer) queued_->prefetch(first);
     }
     play(requests[index]);
   }
