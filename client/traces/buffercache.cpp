@@ -175,8 +175,12 @@ std::vector<CachedPage> read_buffercache(CsvReader& csv, const BufferCacheOption
 
   std::vector<CachedPage> pages;
   uint64_t unused_count = 0;
+  // What psql says above the table, such as 'Null display is "x".', need not be a valid row.
+  for (TextInput& input = csv.input(); input.line_number() <= header.line;) {
+    input.skip(input.peek().find('\n') + 1, 1);
+  }
   while (csv.next()) {
-    if (csv.line() <= header.line || std::ranges::equal(csv.fields(), header.fields)) continue;
+    if (std::ranges::equal(csv.fields(), header.fields)) continue;
     const Row row(csv, header);
     const bool unused = row.is_unused();
     check_width(csv, header, unused);

@@ -95,7 +95,10 @@ TraceKind read_trace(const PageSources& sources, BlockWriter& block, Notes& note
 void read_preload(const PageSources& sources, bool shares_pages, BlockWriter& block, Notes& notes) {
   InputFile file(sources.preload);
   TextInput input(file);
-  CsvReader csv(input);
+  // Where blanks separate, the row of an unused buffer is one field, and most rows may be such.
+  const CsvReader detected(input);
+  CsvReader csv =
+      detected.separator() == CsvReader::no_separator ? CsvReader(input, ' ') : detected;
   const size_t repeats = block.preload(read_buffercache(
       csv, {.must_identify_pages = shares_pages, .buffers_max = sources.limits.preloaded}, notes));
   // The view reads one buffer at a time, so it can see a page both before and after it moves.

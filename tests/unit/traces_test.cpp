@@ -313,6 +313,9 @@ TEST_CASE("a preloaded page is the same page as in a pg_waldump trace", "[traces
 TEST_CASE("a preload file may lack columns, or repeat a page", "[traces]") {
   const std::string subset = "relblocknumber,usagecount\n7,3\n7,4\n";
   CHECK(load({.preload = subset}).preload == "0:3 1:4");
+  CHECK(load({.preload =
+                  "Title is \"x\".\nbufferid usagecount\n-------- ----------\n1 3\n2\n3\n4\n5\n"})
+            .preload == "0:3");
   CHECK_THAT(load({.preload = subset}).notes, Contains("no isdirty"));
   CHECK_THAT(load({.trace = "0\n7\n", .preload = subset}).notes, Contains("no request hits"));
   CHECK_THROWS_WITH(load({.trace = waldump, .preload = subset}), Contains("needs: relfilenode"));
