@@ -35,8 +35,9 @@ bool is_timing(std::string_view line) {
   const size_t point = line.find_first_not_of(digits, start);
   if (point == npos || point == start || (line[point] != '.' && line[point] != ',')) return false;
   if (line.find_first_not_of(digits, point + 1) != point + 4) return false;
-  const std::string_view unit = line.substr(point + 4);
-  return unit.starts_with(" ms") || (unit.size() > 1 && unit[0] == ' ' && !is_ascii(unit[1]));
+  const std::string_view rest = line.substr(point + 4);
+  const std::string_view unit = rest.substr(0, rest.ends_with(')') ? rest.find(" (") : npos);
+  return unit == " ms" || (unit.size() > 1 && unit.rfind(' ') == 0 && !is_ascii(unit[1]));
 }
 
 bool is_prompt(std::string_view first_word) {
@@ -50,7 +51,7 @@ bool is_prompt(std::string_view first_word) {
 bool is_psql_decoration(std::string_view line) {
   if (line.front() == '(') return is_row_count(line);
   if (line.front() == '\xE2' && is_ruler(with_ascii_borders(line))) return true;
-  if (line.find_first_of("-+|:") == 0) return is_ruler(line);
+  if (std::string_view("-+|:").find(line.front()) != npos) return is_ruler(line);
   const std::string_view word = line.substr(0, line.find(' '));
   if ((word.ends_with('#') || word.ends_with('>')) && is_prompt(word)) return true;
   return word.size() < line.size() && is_timing(line);

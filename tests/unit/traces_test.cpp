@@ -131,6 +131,7 @@ TEST_CASE("a CSV column is found by name or number, however the table was saved"
 TEST_CASE("a table with no header keeps its first row", "[traces]") {
   CHECK_THAT(load({.trace = "op,what\nr,x\n", .column = "2"}).notes, Contains("if it is a header"));
   CHECK(load({.trace = "r,7\nw,0\nr,7\nr,9\n", .column = "2"}).requests == abac);
+  CHECK(load({.trace = "r: 0.512 ms 7\nw: 0.512 ms 0\n", .column = "4"}).requests == Pages{0, 1});
   CHECK(load({.trace = "a,1\nb,2\na,3\nc,4\n", .column = "1"}).requests == abac);
   CHECK(load({.trace = "a,r\nb,w\na,r\nc,r\n", .column = "1"}).requests == abac);
 }
