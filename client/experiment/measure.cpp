@@ -10,6 +10,7 @@
 #include <map>
 
 #include "client/experiment/progress.hpp"
+#include "client/experiment/sizing.hpp"
 #include "client/experiment/worker.hpp"
 #include "client/harness/input_settings.hpp"
 #include "client/native/daemon_link.hpp"
@@ -71,6 +72,8 @@ uint32_t seeds_afforded(const std::map<uint32_t, Trial>& first) {
 PageSources page_sources_of(const Settings& settings) {
   return {.trace = settings.value_or(setting::trace, ""),
           .column = settings.value_or(setting::trace_column, ""),
+          .size_column = settings.value_or(setting::trace_size_column, ""),
+          .unit_bytes = static_cast<uint64_t>(settings.value_or(setting::trace_unit, 1)),
           .format = settings.value_or(setting::trace_format, ""),
           .preload = settings.value_or(setting::preload, "")};
 }
@@ -83,6 +86,7 @@ struct Task {
   int reruns = 0;
 
   const Settings& settings() const { return point->planned->settings; }
+  bool only_counts() const { return ignores_the_host(*point->planned); }
 };
 
 class Session {
@@ -93,6 +97,7 @@ class Session {
     for (Measured& point : points) {
       const PageInputFile& input = input_of(point.planned->settings);
       point.notes = input.notes;
+      point.trace = input.trace;
       round.push_back({&point, 0, input.file.get()});
     }
     prepare_servers(round);
@@ -122,7 +127,7 @@ class Session {
 
   void run_private() {
     drain(simulated_, allowed_cpus().size());
-    drain(native_, 1);
+    drain(native_, std::ranges::all_of(native_, &Task::only_counts) ? allowed_cpus().size() : 1);
   }
 
   void run_attached(Channel& daemon) {
@@ -204,6 +209,7 @@ class Session {
   }
 
   void record(Task task, Trial trial) {
+    if (task.only_counts()) trial.disturbance.clear();
     if (!trial.disturbance.empty() && trial.violations.empty() && task.reruns < 2 &&
         rerun_budget_ > 0) {
       --rerun_budget_;
