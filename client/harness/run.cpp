@@ -60,11 +60,24 @@ std::vector<Metric> Run::metrics_of(Settings settings) {
   return Run(segment, settings, 0, segment.procs().first_backend, {}).metrics();
 }
 
+// Runs on a standing daemon want different background processes, but must agree on their slots.
+ProcNumber Run::first_background_slot(const Role& wanted) const {
+  ProcNumber slot = 1;
+  for (const Module* module : segment_.settings().modules()) {
+    if (module->background == nullptr) continue;
+    for (const Role& role : module->background(segment_.settings())) {
+      if (role.name == wanted.name) return slot;
+      slot += static_cast<ProcNumber>(role.count);
+    }
+  }
+  throw RunError("the segment has no slot for a {}", wanted.name);
+}
+
 void Run::assign_slots(ProcNumber first_slot) {
   for (const Role& role : settings_.roles()) {
     for (uint32_t index = 0; index < role.count; ++index) {
       if (role.kind == RoleKind::background) {
-        background_.push_back({role, index, static_cast<ProcNumber>(1 + background_.size())});
+        background_.push_back({role, index, first_background_slot(role) + index});
         continue;
       }
       slots_.push_back({role, index, static_cast<ProcNumber>(first_slot + slots_.size())});

@@ -81,6 +81,7 @@ class Run {
     cpu::Observed<Nanoseconds> stopped_at;
   };
 
+  ProcNumber first_background_slot(const Role& wanted) const;
   void assign_slots(ProcNumber first_slot);
   template <typename T>
   std::span<T> share_of(const Array<T>& all, const Process& process) const;

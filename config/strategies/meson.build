@@ -2,6 +2,7 @@
 registries = files(
   'alloc.txt',
   'bgwriter.txt',
+  'clog.txt',
   'counter.txt',
   'freelist.txt',
   'header.txt',
@@ -15,8 +16,11 @@ registries = files(
   'reader.txt',
   'ring-index.txt',
   'slots.txt',
+  'slru.txt',
   'spinlock.txt',
   'sweep.txt',
+  'wal-insert.txt',
+  'wal-positions.txt',
 )
 
 strategy_generator = find_program('generate.sh')

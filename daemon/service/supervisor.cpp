@@ -73,10 +73,14 @@ Supervisor::RunId Supervisor::start(RunRequest request) {
 
 void Supervisor::start_background(const SupervisedRun& run) {
   if (background_.empty()) segment_->admit_background();
-  const std::vector<Process>& wanted = run.run().background();
-  if (background_.size() >= wanted.size()) return;
+  std::vector<Process> wanted = run.run().background();
+  for (const Child& child : background_) {
+    std::erase_if(wanted,
+                  [&](const Process& each) { return each.number == child.process().number; });
+  }
+  if (wanted.empty()) return;
   const Launcher launcher = run.launcher();
-  for (const Process& process : std::span(wanted).subspan(background_.size())) {
+  for (const Process& process : wanted) {
     run.run().clear_stats(process);
     background_.emplace_back(process, run.run().stats(process), launcher.launch(process), getpid());
   }

@@ -38,7 +38,7 @@ class Catalog {
   static constexpr size_t maxima_max = 8;
   static constexpr size_t histograms_max = 8;
   static constexpr size_t derived_max = 128;
-  static constexpr size_t events_max = 48;
+  static constexpr size_t events_max = 64;
 
   // An entry's owner is the module whose part registered it. Without one, any run reports it.
   struct Entry : Metric {

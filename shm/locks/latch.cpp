@@ -26,10 +26,14 @@ void reset_latch(Client& client) {
 }
 
 bool wait_latch(Client& client, EventId event, Nanoseconds timeout) {
+  return wait_latch(client, LockId(event), timeout);
+}
+
+bool wait_latch(Client& client, LockId lock_in_mode, Nanoseconds timeout) {
   return LatchRegistry::visit(strategy_of(client), [&]<typename L>(std::type_identity<L>) {
     LatchState& latch = client.self().latch;
     if (L::is_set(latch)) return true;
-    const Wait wait(client, event);
+    const Wait wait(client, lock_in_mode);
     const bool timed = timeout != cpu::forever;
     const Nanoseconds deadline = timed ? cpu::now() + timeout : cpu::forever;
     do {

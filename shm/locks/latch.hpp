@@ -18,5 +18,6 @@ LatchSet set_latch(Client& client, ProcNumber owner);
 void reset_latch(Client& client);
 // Returns false if the time ran out first. The wait is charged to `event`.
 bool wait_latch(Client& client, EventId event, Nanoseconds timeout = cpu::forever);
+bool wait_latch(Client& client, LockId lock_in_mode, Nanoseconds timeout = cpu::forever);
 
 }  // namespace shmlab

@@ -23,6 +23,10 @@ struct ProcList {
     insert(links, number, no_proc, head.get());
   }
 
+  void insert_before(const Links& links, ProcNumber number, ProcNumber next) {
+    insert(links, number, link_before(links, next).get(), next);
+  }
+
   void remove(const Links& links, ProcNumber number) {
     const ProcNumber previous = links.previous(number).get();
     const ProcNumber next = links.next(number).get();

@@ -23,6 +23,18 @@ struct PlainProcArray {
   static cpu::Atomic<Xid>& xmin_of(const ProcArrayState& array, ProcNumber number) {
     return array.pgxacts[number].xmin;
   }
+  static cpu::Atomic<SubxidState>& subxids_of(const ProcArrayState& array, ProcNumber number) {
+    return array.pgxacts[number].subxids;
+  }
+
+  struct Member {
+    const cpu::Atomic<Xid>& xid;
+    const cpu::Atomic<SubxidState>& subxids;
+  };
+  static Member member_at(const ProcArrayState& array, uint32_t position) {
+    const PgXact& member = array.pgxacts[array.members[position].get()];
+    return {member.xid, member.subxids};
+  }
 
   static void fill_snapshot(const ProcArrayState& array, Client& client, Snapshot& snapshot) {
     array.begin_snapshot(snapshot);
@@ -33,19 +45,21 @@ struct PlainProcArray {
       // PostgreSQL folds this into vacuum's horizon; here only the read matters. Relaxed: see
       // above.
       member.xmin.load(cpu::relaxed);
-      array.add_to_snapshot(snapshot, member.xid.load(cpu::relaxed), number == client.number());
+      array.add_to_snapshot(snapshot, position, member.xid.load(cpu::relaxed),
+                            number == client.number(), member.subxids);
     }
   }
 
-  static void clear(const ProcArrayState& array, ProcNumber number, Xid xid) {
+  static void clear(const ProcArrayState& array, ProcNumber number, Xid latest) {
     xid_of(array, number).store(no_xid, cpu::relaxed);   // Relaxed: under the exclusive lock.
     xmin_of(array, number).store(no_xid, cpu::relaxed);  // Relaxed: likewise.
-    array.note_completed(number, xid);
+    array.clear_subxids(subxids_of(array, number));
+    array.note_completed(number, latest);
   }
 
-  static void end_transaction(const ProcArrayState& array, Client& client, Xid xid) {
+  static void end_transaction(const ProcArrayState& array, Client& client, Xid latest) {
     array.lock().acquire(client, Mode::exclusive);
-    clear(array, client.number(), xid);
+    clear(array, client.number(), latest);
     array.lock().release(client);
   }
 };

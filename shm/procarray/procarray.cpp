@@ -19,6 +19,9 @@ namespace {
 ProcArrayState lay_out(Segment& segment) {
   Layout& layout = segment.layout();
   const ProcNumber slots = segment.procs().count();
+  // A check has too few subtransactions to fill PostgreSQL's cache.
+  const uint32_t cache_size = segment.settings().engine() == Engine::checker ? 1 : 64;
+  const Shape cache = {.bytes = cache_size * sizeof(Xid), .align = cpu::line_bytes};
   return {
       .array_lock = LwLocks(layout, "ProcArray"),
       .xid_gen_lock = LwLocks(layout, "XidGen"),
@@ -27,8 +30,11 @@ ProcArrayState lay_out(Segment& segment) {
       .member_count = layout.one<cpu::Plain<uint32_t>>("ProcArrayCount"),
       .members = layout.array<cpu::Plain<ProcNumber>>("ProcArrayMembers", slots),
       .dense_xids = layout.array<cpu::Atomic<Xid>>("DenseXids", slots),
+      .dense_subxids = layout.array<cpu::Atomic<SubxidState>>("DenseSubxidStates", slots),
       .pgxacts = layout.array<PgXact>("PgXact", slots),
       .procs = layout.array<ProcXact>("ProcXact", slots),
+      .subxid_caches = layout.records("SubxidCache", cache, slots),
+      .subxid_cache_size = cache_size,
       .group_wait = layout.catalog().wait_event("ProcarrayGroupUpdate"),
       .snapshots_reused = layout.catalog().counter({"snapshots_reused", Better::more}),
       .group_cleared = layout.catalog().counter({"xids_cleared_by_leader"}),
@@ -65,17 +71,43 @@ void ProcArray::leave(Client& client, ProcNumber number) const {
   state_.lock().release(client);
 }
 
-Xid ProcArray::assign_xid(Client& client) const {
+Xid ProcArray::assign_xid(Client& client, Extender* extender, Level level) const {
   client.count(xids_);
   state_.xid_gen_lock[0].acquire(client, Mode::exclusive);
   const Xid xid = state_.variables->next_xid.get();
+  if (extender != nullptr) extender->extend_to(xid);
   state_.variables->next_xid.set(xid_after(xid));
   ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
-    S::xid_of(state_, client.number()).store(xid, cpu::relaxed);  // Relaxed: see plain.hpp.
+    const ProcNumber self = client.number();
+    if (level == Level::sub) return cache_subxid(self, S::subxids_of(state_, self), xid);
+    S::xid_of(state_, self).store(xid, cpu::relaxed);  // Relaxed: see plain.hpp.
+    state_.procs[self].shadow_xid.set(xid);
   });
-  state_.procs[client.number()].shadow_xid.set(xid);
   state_.xid_gen_lock[0].release(client);
   return xid;
+}
+
+void ProcArray::cache_subxid(ProcNumber number, cpu::Atomic<SubxidState>& subxids, Xid xid) const {
+  const SubxidState state =
+      subxids.load(cpu::relaxed);  // Relaxed: others change it only under XidGen, or for us.
+  const bool fits = subxids_cached(state) < state_.subxid_cache_size;
+  if (fits) cpu::write_bytes(state_.subxid_cache(number) + state, &xid, sizeof(xid));
+  // Release: publishes the cached XID to readers, who hold only the ProcArray lock.
+  subxids.store(static_cast<SubxidState>(fits ? state + 1 : state | subxids_overflowed),
+                cpu::release);
+}
+
+Xid ProcArray::skip_xids(Client& client, uint32_t count) const {
+  TransamVariables& variables = *state_.variables;
+  state_.lock().acquire(client, Mode::exclusive);
+  state_.xid_gen_lock[0].acquire(client, Mode::exclusive);
+  const Xid last = xid_after(variables.next_xid.get() + count - 1);
+  variables.next_xid.set(xid_after(last));
+  state_.raise_latest_completed(last);
+  variables.completion_count.set(variables.completion_count.get() + 1);
+  state_.xid_gen_lock[0].release(client);
+  state_.lock().release(client);
+  return last;
 }
 
 void ProcArray::take_snapshot(Client& client, Snapshot& snapshot) const {
@@ -89,17 +121,42 @@ void ProcArray::take_snapshot(Client& client, Snapshot& snapshot) const {
   state_.lock().release(client);
 }
 
-void ProcArray::end_transaction(Client& client, Xid xid) const {
+void ProcArray::clear_xmin(Client& client) const {
   ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
-    if (xid != no_xid) {
-      S::end_transaction(state_, client, xid);
-      ensure(state_.procs[client.number()].shadow_xid.get() == no_xid,
-             "a committer went on before its transaction was ended");
-    } else {
-      // Relaxed: a stale xmin only holds back a horizon.
-      S::xmin_of(state_, client.number()).store(no_xid, cpu::relaxed);
-    }
+    // Relaxed: a stale xmin only holds back a horizon.
+    S::xmin_of(state_, client.number()).store(no_xid, cpu::relaxed);
   });
+}
+
+void ProcArray::end_transaction(Client& client, Xid latest) const {
+  if (latest == no_xid) return clear_xmin(client);
+  ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
+    S::end_transaction(state_, client, latest);
+  });
+  ensure(state_.procs[client.number()].shadow_xid.get() == no_xid,
+         "a committer went on before its transaction was ended");
+}
+
+bool ProcArray::shows_running(Client& client, Xid xid, std::vector<Xid>& overflowed) const {
+  const auto scan = [&]<typename S>(std::type_identity<S>) {
+    const uint32_t count = state_.member_count->get();
+    for (uint32_t position = 0; position < count; ++position) {
+      const PlainProcArray::Member member = S::member_at(state_, position);
+      const Xid top = member.xid.load(cpu::relaxed);  // Relaxed: see plain.hpp.
+      if (top == xid) return true;
+      if (top == no_xid || precedes(xid, top)) continue;
+      const SubxidState state = member.subxids.load(cpu::acquire);  // Pairs with cache_subxid().
+      if (state != 0 && std::ranges::count(state_.read_subxids(position, state), xid) != 0)
+        return true;
+      if ((state & subxids_overflowed) != 0) overflowed.push_back(top);
+    }
+    return false;
+  };
+  state_.lock().acquire(client, Mode::shared);
+  const bool running = precedes(state_.variables->latest_completed.get(), xid) ||
+                       ProcarrayRegistry::visit(strategy_, scan);
+  state_.lock().release(client);
+  return running;
 }
 
 // While the lock is held nothing can end, so the snapshot must list exactly what is running.

@@ -16,10 +16,28 @@ class ProcArray : public Part {
   void join(Client& client, ProcNumber number) const;
   void leave(Client& client, ProcNumber number) const;
 
-  Xid assign_xid(Client& client) const;
+  // Is called with each new XID, under XidGen and before the counter moves on.
+  struct Extender {
+    virtual void extend_to(Xid xid) = 0;
+
+   protected:
+    ~Extender() = default;
+  };
+  enum class Level : uint8_t { top, sub };
+  Xid assign_xid(Client& client, Extender* extender = nullptr, Level level = Level::top) const;
+  // As if about `count` transactions had begun and committed. Returns the last of their XIDs.
+  Xid skip_xids(Client& client, uint32_t count) const;
+
   void take_snapshot(Client& client, Snapshot& snapshot) const;
-  // `xid` is no_xid for a transaction that only read, which then takes no lock.
-  void end_transaction(Client& client, Xid xid) const;
+  // When the process has no snapshot left.
+  void clear_xmin(Client& client) const;
+  // `latest` is the last XID that it or a subtransaction of it was given. It is no_xid for a
+  // transaction that only read, which then takes no lock.
+  void end_transaction(Client& client, Xid latest) const;
+
+  // Whether the array shows the XID as running. If not, it may still be a subtransaction of one of
+  // those that this adds to `overflowed`.
+  bool shows_running(Client& client, Xid xid, std::vector<Xid>& overflowed) const;
 
   CounterId snapshots() const { return snapshots_; }
 
@@ -28,6 +46,7 @@ class ProcArray : public Part {
   void describe(Figures& figures) const override;
 
  private:
+  void cache_subxid(ProcNumber number, cpu::Atomic<SubxidState>& subxids, Xid xid) const;
   void check_against_shadows(const Client& client, const Snapshot& snapshot) const;
 
   ProcArrayState state_;

@@ -16,14 +16,20 @@ constexpr Xid xid_after(Xid xid) { return std::max<Xid>(xid + 1, first_xid); }
 
 // Private to a process. Keep one for its whole life: the `dense` strategy may reuse its contents.
 struct Snapshot {
-  Xid xmin = no_xid;              // All before it had ended.
-  Xid xmax = no_xid;              // None from here on had ended.
-  std::vector<Xid> running;       // Those in between that had not, except the taker's own.
+  Xid xmin = no_xid;         // All before it had ended.
+  Xid xmax = no_xid;         // None from here on had ended.
+  std::vector<Xid> running;  // Those in between that had not, except the taker's own.
+  std::vector<Xid> running_subxids;
+  bool overflowed = false;        // Then `running_subxids` is incomplete.
   uint64_t completion_count = 0;  // 0 when it cannot be reused.
 
+  bool spans(Xid xid) const { return !precedes(xid, xmin) && precedes(xid, xmax); }
+
+  // If it has overflowed and spans the XID, that must be a top-level one.
   bool sees_as_running(Xid xid) const {
     if (precedes(xid, xmin)) return false;
-    return !precedes(xid, xmax) || std::ranges::find(running, xid) != running.end();
+    return !precedes(xid, xmax) || std::ranges::find(running, xid) != running.end() ||
+           (!overflowed && std::ranges::find(running_subxids, xid) != running_subxids.end());
   }
 };
 

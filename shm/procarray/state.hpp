@@ -1,17 +1,23 @@
 // The shared state of every ProcArray strategy, and the steps that they have in common.
 #pragma once
 
+#include "shm/locks/leader_group.hpp"
 #include "shm/locks/lwlock.hpp"
 #include "shm/procarray/snapshot.hpp"
 
 namespace shmlab {
 
+// The number of a transaction's subtransaction XIDs that are in its cache, and a flag.
+using SubxidState = uint16_t;
+constexpr SubxidState subxids_overflowed = 1 << 8;
+constexpr uint32_t subxids_cached(SubxidState state) { return state % subxids_overflowed; }
+
 // Up to PostgreSQL 13 every snapshot reads these, and five of them share a cache line.
 struct PgXact {
   cpu::Atomic<Xid> xid;
   cpu::Atomic<Xid> xmin;
-  uint32_t flags_and_subxids;  // Never set here; it gives the record its real size.
-  SHMLAB_FIELDS(xid, xmin)
+  cpu::Atomic<SubxidState> subxids;
+  SHMLAB_FIELDS(xid, xmin, subxids)
 };
 static_assert(sizeof(PgXact) == 12);
 
@@ -19,11 +25,10 @@ static_assert(sizeof(PgXact) == 12);
 struct alignas(cpu::apart_bytes) ProcXact {
   cpu::Atomic<Xid> xmin;          // From 14, in place of PgXact's.
   cpu::Plain<uint32_t> position;  // In the dense arrays. Changed only under both locks.
-  cpu::Atomic<bool> group_member;
-  cpu::Plain<ProcNumber> group_next;
+  GroupLink group;
   cpu::Plain<Xid> group_xid;
   cpu::Observed<Xid> shadow_xid;  // The truth about what is running, for the checker.
-  SHMLAB_FIELDS(xmin, position, group_member, group_next, group_xid)
+  SHMLAB_FIELDS(xmin, position, group, group_xid)
 };
 
 struct TransamVariables {
@@ -38,16 +43,20 @@ struct ProcArrayState {
   LwLocks xid_gen_lock;
   TransamVariables* variables;
   cpu::Atomic<ProcNumber>* group_first;
-  cpu::Plain<uint32_t>* member_count;     // Guarded by ProcArray.
-  Array<cpu::Plain<ProcNumber>> members;  // In rising order. Guarded by ProcArray.
-  Array<cpu::Atomic<Xid>> dense_xids;     // By position in `members`.
-  Array<PgXact> pgxacts;                  // By process number.
-  Array<ProcXact> procs;                  // By process number.
+  cpu::Plain<uint32_t>* member_count;             // Guarded by ProcArray.
+  Array<cpu::Plain<ProcNumber>> members;          // In rising order. Guarded by ProcArray.
+  Array<cpu::Atomic<Xid>> dense_xids;             // By position in `members`.
+  Array<cpu::Atomic<SubxidState>> dense_subxids;  // Likewise.
+  Array<PgXact> pgxacts;                          // By process number.
+  Array<ProcXact> procs;                          // By process number.
+  Records subxid_caches;  // By process number. Each XID is written before the count that has it.
+  uint32_t subxid_cache_size;
   EventId group_wait;
   CounterId snapshots_reused;
   CounterId group_cleared;
 
   LwLock lock() const { return array_lock[0]; }
+  Xid* subxid_cache(ProcNumber number) const { return &subxid_caches.get<Xid>(number); }
 
   // The rest need the ProcArray lock: shared for the snapshot steps, otherwise exclusive.
 
@@ -79,12 +88,33 @@ struct ProcArrayState {
   void begin_snapshot(Snapshot& snapshot) const {
     snapshot.xmin = snapshot.xmax = xid_after(variables->latest_completed.get());
     snapshot.running.clear();
+    snapshot.running_subxids.clear();
+    snapshot.overflowed = false;
   }
 
-  static void add_to_snapshot(Snapshot& snapshot, Xid xid, bool own) {
+  void add_to_snapshot(Snapshot& snapshot, uint32_t position, Xid xid, bool own,
+                       const cpu::Atomic<SubxidState>& subxids) const {
     if (xid == no_xid || !precedes(xid, snapshot.xmax)) return;
     if (precedes(xid, snapshot.xmin)) snapshot.xmin = xid;
-    if (!own) snapshot.running.push_back(xid);
+    if (own) return;
+    snapshot.running.push_back(xid);
+    if (snapshot.overflowed) return;
+    const SubxidState state = subxids.load(cpu::acquire);  // Pairs with ProcArray::cache_subxid().
+    snapshot.overflowed = (state & subxids_overflowed) != 0;
+    if (state == 0 || snapshot.overflowed) return;
+    const std::span<const Xid> cached = read_subxids(position, state);
+    snapshot.running_subxids.insert(snapshot.running_subxids.end(), cached.begin(), cached.end());
+  }
+
+  std::span<const Xid> read_subxids(uint32_t position, SubxidState state) const {
+    const std::span<const Xid> cached(subxid_cache(members[position].get()), subxids_cached(state));
+    cpu::touch(cached.data(), cached.size_bytes(), cpu::Access::read);
+    return cached;
+  }
+
+  // Relaxed: under the exclusive lock. It is left alone if possible, since snapshots read its line.
+  static void clear_subxids(cpu::Atomic<SubxidState>& subxids) {
+    if (subxids.load(cpu::relaxed) != 0) subxids.store(0, cpu::relaxed);
   }
 
   // Relaxed: only its owner sets an xmin, and the lock that it holds publishes it.
@@ -92,9 +122,14 @@ struct ProcArrayState {
     if (xmin.load(cpu::relaxed) == no_xid) xmin.store(snapshot.xmin, cpu::relaxed);
   }
 
-  void note_completed(ProcNumber number, Xid xid) const {
-    ensure(procs[number].shadow_xid.get() == xid, "a transaction was ended twice");
+  void note_completed(ProcNumber number, Xid latest) const {
+    const Xid running = procs[number].shadow_xid.get();
+    ensure(running != no_xid && !precedes(latest, running), "a transaction was ended twice");
     procs[number].shadow_xid.set(no_xid);
+    raise_latest_completed(latest);
+  }
+
+  void raise_latest_completed(Xid xid) const {
     if (precedes(variables->latest_completed.get(), xid)) variables->latest_completed.set(xid);
   }
 };

@@ -266,7 +266,7 @@ TEST_CASE("pgbench makes as many accesses and snapshots as a real server", "[buf
           {"--scale 1 --script tpcb-like", 15.3, 10, 0.05},
           {"--scale 10 --script tpcb-like", 17.9, 10, 0.05},
       }));
-  const Json metrics = metrics_of("pgbench --clients 3 --ops 300 --commit-time 0 " + arguments);
+  const Json metrics = metrics_of("pgbench --clients 1 --ops 900 --commit-time 0 " + arguments);
   CHECK(metrics["ops"] == 900);
   CHECK(metrics["accesses_per_transaction"].get<double>() == Approx(accesses).epsilon(tolerance));
   CHECK(metrics["snapshots_per_transaction"] == snapshots);

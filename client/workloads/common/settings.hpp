@@ -5,6 +5,8 @@
 
 namespace shmlab {
 
+enum class DriverPlace : uint8_t { local, remote };
+
 namespace setting {
 
 inline constexpr PercentSetting conditional(
@@ -34,6 +36,32 @@ inline constexpr TimeSetting commit_time(
      .fallback = "0",
      .max = "1s",
      .help = "to flush WAL at commit; some workloads have their own default"});
+
+inline constexpr CountSetting relations(
+    {.name = "relations",
+     .fallback = "2",
+     .min = "2",
+     .max = "8192",
+     .help = "relation locks that each query takes: its table, and its indexes or partitions"});
+
+inline constexpr CountSetting savepoints(
+    {.name = "savepoints",
+     .fallback = "0",
+     .max = "10000",
+     .help = "subtransactions with an XID in each transaction that writes; over 64 overflow"});
+
+inline constexpr ChoiceSetting<DriverPlace> drivers(
+    {.name = "drivers",
+     .fallback = "local",
+     .choices = "local remote",
+     .help = "where the application runs: a process beside each backend, or on another machine"});
+
+inline constexpr TimeSetting round_trip(
+    {.name = "round-trip",
+     .fallback = "100us",
+     .min = "1us",
+     .max = "1s",
+     .help = "of the network, for each statement of remote drivers"});
 
 }  // namespace setting
 

@@ -1,1 +1,1 @@
-algorithm_sources += files('pgbench.cpp', 'spec.cpp')
+algorithm_sources += files('backend.cpp', 'long_transaction.cpp', 'pgbench.cpp', 'spec.cpp')

@@ -20,6 +20,8 @@ class PgbenchTable {
     }
   }
 
+  Relation heap() const { return heap_; }
+  Relation index() const { return index_; }
   uint64_t row_count() const { return row_count_; }
   uint32_t depth() const { return static_cast<uint32_t>(levels_.size()); }
   uint64_t page_count() const { return uint64_t{pages_for(rows_per_page_)} + index_page_count_; }
@@ -32,8 +34,11 @@ class PgbenchTable {
     const Level& at = levels_[level];
     return page_tag(index_, at.first_block + static_cast<uint32_t>(row / at.rows_below));
   }
-  // Where rows go that no longer fit in their own page.
-  PageTag last_heap_page() const { return heap_page(row_count_ - 1); }
+  // Where a backend puts rows that no longer fit in their own page. Each fills one of its own.
+  PageTag heap_page_with_room(uint32_t backend) const {
+    const uint32_t count = pages_for(rows_per_page_);
+    return page_tag(heap_, count - 1 - backend % count);
+  }
 
   template <typename Visit>
   void for_each_page(Visit visit) const {

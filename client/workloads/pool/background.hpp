@@ -5,6 +5,7 @@
 #include "client/harness/workload.hpp"
 #include "client/workloads/pool/settings.hpp"
 #include "shm/buffers/user.hpp"
+#include "shm/locks/rest.hpp"
 
 namespace shmlab {
 
@@ -23,14 +24,6 @@ inline bool write_if_dirty(BufferUser& user, BufferId buffer, BufferState state,
   user.unlock(buffer);
   user.unpin(buffer);
   return true;
-}
-
-// Returns true if the latch was set, or the process is to end. Its work may have reset the latch
-// after the order to end was given, hence the look at that first.
-inline bool rest(Client& client, EventId event, Nanoseconds limit = cpu::forever) {
-  const bool woken = !client.running() || wait_latch(client, event, limit);
-  reset_latch(client);
-  return woken;
 }
 
 }  // namespace shmlab

@@ -1,11 +1,19 @@
 // PostgreSQL's mapping table: chained buckets, each belonging to one of `partitions` LWLocks.
 #pragma once
 
-#include "shm/buffers/mapping/entry_lists.hpp"
 #include "shm/buffers/mapping/table.hpp"
+#include "shm/buffers/settings.hpp"
+#include "shm/locks/entry_lists.hpp"
 #include "shm/locks/lwlock.hpp"
 
 namespace shmlab {
+
+struct MappingEntry {
+  cpu::Plain<PageTag> tag;
+  cpu::Plain<BufferId> buffer;
+  cpu::Plain<EntryId> next;
+  SHMLAB_FIELDS(tag, buffer, next)
+};
 
 class PartitionedMapping final : public MappingTable {
  public:
@@ -16,7 +24,8 @@ class PartitionedMapping final : public MappingTable {
         bucket_bits_(std::countr_zero(bucket_count())),
         locks_(layout, "BufferMapping", layout.strategies()[setting::partitions]),
         buckets_(layout.array<cpu::Plain<EntryId>>("MappingBucket", bucket_count())),
-        entries_(layout, capacity(layout)) {}
+        entries_(layout, {"MappingEntry", "HashFreelist", capacity(layout),
+                          layout.strategies()[setting::hash_freelists]}) {}
 
   // Any number of partitions, without a division.
   uint32_t partition_of(PageKey key) const {
@@ -110,7 +119,7 @@ class PartitionedMapping final : public MappingTable {
   int bucket_bits_;
   LwLocks locks_;
   Array<cpu::Plain<EntryId>> buckets_;
-  EntryLists entries_;
+  TableEntries<MappingEntry> entries_;
 };
 
 }  // namespace shmlab

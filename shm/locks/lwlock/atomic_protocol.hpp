@@ -7,22 +7,32 @@
 // As written this is PostgreSQL 18. A variant derives from it and hides the hooks that differ.
 #pragma once
 
+#include <optional>
+
 #include "shm/locks/backoff.hpp"
+#include "shm/locks/lock_variable.hpp"
 #include "shm/locks/lwlock/sleeping.hpp"
 #include "shm/locks/lwlock/wait_list.hpp"
 
 namespace shmlab {
 
-template <typename Variant>
-struct AtomicProtocol {
-  static constexpr uint32_t one_shared = 1;
-  static constexpr uint32_t exclusive = 1U << 18;
-  static constexpr uint32_t holders = (exclusive << 1) - 1;
-  static constexpr uint32_t list_locked = 1U << 29;
-  static constexpr uint32_t release_ok = 1U << 30;  // Clear while a woken process has yet to run.
-  static constexpr uint32_t has_waiters = 1U << 31;
+struct LwLockBits {
+  using Word = uint32_t;
+  static constexpr Word one_shared = 1;
+  static constexpr Word exclusive = 1U << 18;
+  static constexpr Word list_locked = 1U << 29;
+  static constexpr Word release_ok = 1U << 30;  // Clear while a woken process has yet to run.
+  static constexpr Word has_waiters = 1U << 31;
+};
 
-  cpu::Atomic<uint32_t> state;
+template <typename Variant, typename Bits = LwLockBits>
+struct AtomicProtocol : Bits {
+  using Bits::exclusive, Bits::has_waiters, Bits::list_locked, Bits::one_shared, Bits::release_ok;
+  using typename Bits::Word;
+  static constexpr Word sharers = exclusive - one_shared;
+  static constexpr Word holders = exclusive | sharers;
+
+  cpu::Atomic<Word> state;
   WaitList waiters;
   SHMLAB_FIELDS(state, waiters)
 
@@ -42,14 +52,55 @@ struct AtomicProtocol {
   }
 
   [[gnu::always_inline]] void release(Client& client, LockId id, Mode mode) {
-    const uint32_t left = state.fetch_sub(grant_of(mode)) - grant_of(mode);
+    const Word left = state.fetch_sub(grant_of(mode)) - grant_of(mode);
     if ((left & (has_waiters | release_ok | holders)) == (has_waiters | release_ok)) {
       wake_waiters(client, id);
     }
   }
 
   uint32_t shared_holders(Client& /*client*/, LockId /*id*/) const {
-    return state.load() & (exclusive - 1);
+    return static_cast<uint32_t>((state.load() & sharers) / one_shared);
+  }
+
+  // The lock's variable: see ProgressLock.
+
+  AtomicProtocol& variable_keeper() { return *this; }
+
+  std::optional<uint64_t> wait_for_variable(Client& client, LockId id, LockVariable variable,
+                                            uint64_t old) {
+    while (true) {
+      if (const auto seen = read_variable(client, id, variable); seen != old) return seen;
+      const Wait wait(client, id.in(Mode::until_free));
+      queue_self(client, id, Mode::until_free);
+      state.fetch_or(release_ok);
+      if (const auto seen = read_variable(client, id, variable); seen != old) {
+        dequeue_self(client, id, wait);
+        return seen;
+      }
+      sleep_until_woken(client, wait);
+    }
+  }
+
+  void update_variable(Client& client, LockId id, LockVariable variable, uint64_t value) {
+    if (!variable.under_list_lock) variable.value.exchange(value);
+    WakeChain woken;
+    variant().lock_list(client, id);
+    // Relaxed: under the list lock.
+    if (variable.under_list_lock) variable.value.store(value, cpu::relaxed);
+    for (ProcNumber first = waiters.head.get();
+         first != no_proc && client.proc(first).lw_mode.get() == Mode::until_free;
+         first = waiters.head.get()) {
+      take_waiter(client, first, woken);
+    }
+    variant().unlock_list(client, id);
+    wake_chain(client, woken.first);
+  }
+
+  void clear_variable(Client& client, LockId id, LockVariable variable) {
+    if (!variable.under_list_lock) return void(variable.value.exchange(0));
+    variant().lock_list(client, id);
+    variable.value.store(0, cpu::relaxed);  // Relaxed: under the list lock.
+    variant().unlock_list(client, id);
   }
 
   // `has_waiters` may be stale.
@@ -66,9 +117,9 @@ struct AtomicProtocol {
   static constexpr bool clears_has_waiters_early = true;
 
   [[gnu::always_inline]] bool attempt(Client& client, LockId id, Mode mode) {
-    const uint32_t conflicts = mode == Mode::shared ? exclusive : holders;
+    const Word conflicts = mode == Mode::shared ? exclusive : holders;
     // Even a refusal swaps, so that it is ordered against the holder's release.
-    const auto granted = [=](uint32_t seen) {
+    const auto granted = [=](Word seen) {
       return (seen & conflicts) == 0 ? seen + grant_of(mode) : seen;
     };
     return (state.change(granted, [&] { client.stats_of(id).spins.add(1); }) & conflicts) == 0;
@@ -84,19 +135,36 @@ struct AtomicProtocol {
     client.note_released(id);
   }
 
-  void unlock_list_with_flags(Client& client, LockId id, uint32_t clear, uint32_t set) {
+  void unlock_list_with_flags(Client& client, LockId id, Word clear, Word set) {
     change_flags(clear | list_locked, set);
     client.note_released(id);
   }
 
  protected:
-  void change_flags(uint32_t clear, uint32_t set) {
-    state.change([=](uint32_t seen) { return (seen & ~clear) | set; });
+  void change_flags(Word clear, Word set) {
+    state.change([=](Word seen) { return (seen & ~clear) | set; });
   }
 
  private:
-  static uint32_t grant_of(Mode mode) { return mode == Mode::shared ? one_shared : exclusive; }
+  static Word grant_of(Mode mode) { return mode == Mode::shared ? one_shared : exclusive; }
   Variant& variant() { return static_cast<Variant&>(*this); }
+
+  // Gives nothing if there is no exclusive holder.
+  std::optional<uint64_t> read_variable(Client& client, LockId id, LockVariable variable) {
+    if ((state.load() & exclusive) == 0) return std::nullopt;
+    if (variable.under_list_lock) variant().lock_list(client, id);
+    const uint64_t value = variable.value.load();
+    if (variable.under_list_lock) variant().unlock_list(client, id);
+    return value;
+  }
+
+  void take_waiter(Client& client, ProcNumber number, WakeChain& woken) {
+    waiters.remove(client, number);
+    woken.append(client, number);
+    if (!Variant::marks_pending_wakes) return;
+    // Relaxed: its owner reads this under the list lock.
+    client.proc(number).lw_waiting.store(LwWait::wake_pending, cpu::relaxed);
+  }
 
   [[gnu::noinline]] void wait_and_acquire(Client& client, LockId id, Mode mode) {
     while (!queue_and_sleep(client, id, mode, mode)) {
@@ -161,10 +229,7 @@ struct AtomicProtocol {
       next = proc.lw_next.get();
       const Mode mode = proc.lw_mode.get();
       if (will_retry && mode == Mode::exclusive) continue;
-      waiters.remove(client, number);
-      woken.append(client, number);
-      // Relaxed: its owner reads this under the list lock.
-      if (Variant::marks_pending_wakes) proc.lw_waiting.store(LwWait::wake_pending, cpu::relaxed);
+      take_waiter(client, number, woken);
       will_retry |= mode != Mode::until_free;
       if (mode == Mode::exclusive) break;
     }

@@ -61,6 +61,9 @@ struct DistributedLwLock {
     return inner.acquire_or_wait(client, id) && evict_readers(client, id, true);
   }
 
+  // A lock with a variable has no readers, so it is never biased.
+  auto& variable_keeper() { return inner.variable_keeper(); }
+
   bool at_rest() const { return inner.at_rest() && (bias.peek() & suspended) == 0; }
 
  private:

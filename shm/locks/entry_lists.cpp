@@ -1,18 +1,20 @@
-#include "shm/buffers/mapping/entry_lists.hpp"
+#include "shm/locks/entry_lists.hpp"
 
 #include "shm/locks/inlined_spinlock.hpp"
 
 namespace shmlab {
 
-EntryLists::EntryLists(Layout& layout, uint32_t capacity) {
+EntryLists::EntryLists(Layout& layout, const EntryPlan& plan, Shape entry, size_t next_offset)
+    : next_offset_(next_offset) {
   // PostgreSQL's table can grow into 100 kB of spare shared memory before a list has to borrow.
   constexpr uint32_t spare_max = 2048;
-  const uint32_t list_count = layout.strategies()[setting::hash_freelists];
-  share_ = (capacity + std::min(capacity, spare_max) + list_count - 1) / list_count;
-  entries_ = layout.array<MappingEntry>("MappingEntry", share_start(list_count));
+  share_ =
+      (plan.capacity + std::min(plan.capacity, spare_max) + plan.list_count - 1) / plan.list_count;
+  entries_ = layout.records(plan.entries_name, std::move(entry), share_start(plan.list_count),
+                            plan.paging);
   Shape record = Shape::of<List>();  // Not padded, as in PostgreSQL.
-  lock_ = SpinLockField(layout, record, "lock", "HashFreelist");
-  lists_ = layout.records("HashFreelist", record, list_count);
+  lock_ = SpinLockField(layout, record, "lock", plan.lists_name);
+  lists_ = layout.records(plan.lists_name, record, plan.list_count);
 }
 
 // An empty list borrows from those that follow. There is always an entry on one of them.
@@ -23,7 +25,7 @@ EntryId EntryLists::take(Client& client, uint32_t hash) const {
     inlined::acquire(lock, client);
     EntryId entry = list.first.get();
     if (entry != no_entry) {
-      list.first.set(entries_[entry].next.get());
+      list.first.set(next_of(entry).get());
     } else if (const EntryId fresh = list.fresh.get(); fresh < share_start(index + 1)) {
       entry = fresh;
       list.fresh.set(fresh + 1);
@@ -39,7 +41,7 @@ void EntryLists::give_back(Client& client, uint32_t hash, EntryId entry) const {
   List& list = lists_.get<List>(index);
   const SpinLock lock = lock_.of(lists_, index);
   inlined::acquire(lock, client);
-  entries_[entry].next.set(list.first.get());
+  next_of(entry).set(list.first.get());
   list.first.set(entry);
   list.taken_count.set(list.taken_count.get() - 1);
   inlined::release(lock, client);

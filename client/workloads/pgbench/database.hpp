@@ -1,0 +1,64 @@
+// What the backends of a run share.
+#pragma once
+
+#include "client/workloads/common/commits.hpp"
+#include "client/workloads/common/connections.hpp"
+#include "client/workloads/pgbench/drivers.hpp"
+#include "client/workloads/pgbench/spec.hpp"
+#include "client/workloads/pgbench/table.hpp"
+#include "shm/xact/rows.hpp"
+
+namespace shmlab {
+
+struct IndexedTable : PgbenchTable {
+  IndexedTable(const RunContext& context, std::string_view name, const PgbenchTable& pages)
+      : PgbenchTable(pages),
+        rows(context.layout, name,
+             {context.first_of(RoleKind::client), static_cast<uint8_t>(heap())}, row_count(),
+             static_cast<uint32_t>(std::min(row_count(), headers_wanted(context)))) {}
+
+  Rows rows;
+
+ private:
+  // Enough that a transaction rarely meets another at a row that is not really the same.
+  static uint64_t headers_wanted(const RunContext& context) {
+    if (context.settings[setting::writes] == 0) return 0;
+    if (context.settings.engine() == Engine::checker) return 4;
+    const uint64_t rows_each = 1 + context.settings[setting::savepoints];
+    return std::min<uint64_t>(1024 * rows_each * rows_each * context.pace.client_count,
+                              rows_each > 1 ? 1 << 22 : 1 << 18);
+  }
+};
+
+struct Database {
+  explicit Database(const RunContext& context)
+      : segment(context.segment),
+        scale(context.settings[setting::scale]),
+        relation_count(context.settings[setting::relations]),
+        savepoint_count(context.settings[setting::savepoints]),
+        accounts(context, "AccountRow",
+                 {Relation::accounts, Relation::accounts_index, uint64_t{100'000} * scale, 61}),
+        tellers(context, "TellerRow",
+                {Relation::tellers, Relation::tellers_index, uint64_t{10} * scale, 185}),
+        branches(context, "BranchRow", {Relation::branches, Relation::branches_index, scale, 226}),
+        history_pages(context.layout.one<cpu::Atomic<uint32_t>>("HistoryPages")),
+        past_xids(context.layout.one<PastXids>("PastXids")),
+        commits(context),
+        connections(context),
+        drivers(context) {}
+
+  const Segment& segment;
+  uint32_t scale;
+  uint32_t relation_count;
+  uint32_t savepoint_count;
+  IndexedTable accounts;
+  IndexedTable tellers;
+  IndexedTable branches;
+  cpu::Atomic<uint32_t>* history_pages;
+  PastXids* past_xids;  // Set before the run starts.
+  Commits commits;
+  Connections connections;
+  Drivers drivers;
+};
+
+}  // namespace shmlab
