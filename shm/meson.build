@@ -5,6 +5,7 @@ algorithm_sources = files(
   'buffers/mapping.cpp',
   'buffers/pool.cpp',
   'buffers/replacement.cpp',
+  'buffers/ring_sizes.cpp',
   'buffers/settings.cpp',
   'buffers/user.cpp',
   'buffers/user_io.cpp',

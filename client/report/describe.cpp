@@ -34,6 +34,7 @@ const std::vector<AddSection> findings = {
     add_changes,
     add_violations,
     add_verdict_words,
+    add_release_differences,
 };
 // clang-format on
 

@@ -19,6 +19,7 @@ cli_sources += files(
   'prediction_table.cpp',
   'published.cpp',
   'ranking.cpp',
+  'releases.cpp',
   'standings.cpp',
   'verdict_words.cpp',
 )

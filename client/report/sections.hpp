@@ -15,6 +15,7 @@ void add_check_outcomes(Document& document, const Comparison& comparison);
 void add_prediction(Document& document, const Comparison& comparison);
 void add_published(Document& document, const Comparison& comparison);
 void add_changes(Document& document, const Comparison& comparison);  // Since --baseline.
+void add_release_differences(Document& document, const Comparison& comparison);
 void add_verdict_words(Document& document, const Comparison& comparison);
 
 void add_story(Document& document, const Violation& violation);

@@ -1,4 +1,5 @@
-// The strategies of each PostgreSQL release, as first released. Each module says what changed when.
+// The strategies of each PostgreSQL release, as its latest minor version stands. Each module says
+// what changed when.
 #pragma once
 
 #include "config/settings/settings.hpp"

@@ -7,8 +7,7 @@ namespace {
 
 using namespace buffer_state;
 
-const char* fault_at_rest(const BufferDesc& descriptor) {
-  const BufferState state = descriptor.state.peek();
+const char* fault_at_rest(const BufferDesc& descriptor, BufferState state) {
   const bool tagged = (state & tag_valid) != 0;
   if ((state & pins) != 0) return "is still pinned";
   if ((state & (locked | io_in_progress | pin_count_waiter | setting_hints)) != 0) {
@@ -30,6 +29,7 @@ const char* fault_at_rest(const BufferDesc& descriptor) {
 
 Descriptors::Descriptors(Layout& layout, ProcNumber proc_count)
     : header_event_(layout.catalog().lock("BufferHeader")),
+      content_event_(layout.catalog().lock("BufferContent")),
       cas_retries_(layout.catalog().cas_retries()),
       strategy_(layout.strategies()[setting::header]) {
   const uint32_t count = layout.strategies()[setting::buffers];
@@ -39,9 +39,14 @@ Descriptors::Descriptors(Layout& layout, ProcNumber proc_count)
     if (S::has_spinlock) {
       header_lock_offset_ = record.append("header_lock", SpinLock::shape(layout.strategies()));
     }
-    content_lock_ = S::embeds_content_lock
-                        ? LwLockField(layout, record, "content_lock", "BufferContent")
-                        : LwLockField(layout, apart, "", "BufferContent");
+    is_combined_ = S::has_combined_state;
+    if (is_combined_) {
+      content_offset_ = header_lock_offset_ = record.append("", strategy_shape<CombinedState>());
+    } else {
+      const Shape lock = LwLock::shape(layout.strategies());
+      content_offset_ =
+          S::embeds_content_lock ? record.append("content_lock", lock) : apart.append("", lock);
+    }
     io_done_ = ConditionVariableField(layout, record, "io_done", proc_count);
     records_ = layout.records("BufferDesc", record.pad_to(cpu::line_bytes), count);
     if constexpr (requires { S::has_pin_slots; }) {
@@ -98,13 +103,15 @@ void Descriptors::install(BufferId buffer, const Resident& resident) const {
   descriptor.tag.init(resident.tag);
   descriptor.contents.init(resident.tag);
   descriptor.unwritten_changes.init(resident.dirty ? 1 : 0);
-  descriptor.state.init(tag_valid | valid | resident.usage_count * one_usage |
-                        (resident.dirty ? dirty : 0));
+  const BufferState state =
+      tag_valid | valid | resident.usage_count * one_usage | (resident.dirty ? dirty : 0);
+  is_combined_ ? combined(buffer).init(CombinedState::release_ok | state)
+               : descriptor.state.init(state);
 }
 
 void Descriptors::check_at_rest(Violations& violations) const {
   for (BufferId buffer = 0; buffer < size(); ++buffer) {
-    if (const char* fault = fault_at_rest((*this)[buffer])) {
+    if (const char* fault = fault_at_rest((*this)[buffer], peek_state(buffer))) {
       violations.push_back({"buffer-state", fmt::format("buffer {} {}", buffer, fault)});
       return;
     }
@@ -114,7 +121,7 @@ void Descriptors::check_at_rest(Violations& violations) const {
 Descriptors::Census Descriptors::census() const {
   Census census;
   for (BufferId buffer = 0; buffer < size(); ++buffer) {
-    const BufferState state = (*this)[buffer].state.peek();
+    const BufferState state = peek_state(buffer);
     if ((state & tag_valid) == 0) continue;
     ++census.used;
     ++census.by_usage[std::min(usage_count(state), usage_count_max)];

@@ -1,6 +1,7 @@
 // The buffer descriptors, and all that can be done to their headers under any `header` strategy.
 #pragma once
 
+#include "shm/buffers/header/content_lock.hpp"
 #include "shm/buffers/lock_order.hpp"
 #include "shm/buffers/settings.hpp"
 #include "shm/core/part.hpp"
@@ -17,7 +18,12 @@ struct BufferDesc {
   // These two stand in for the page's 8 kB, which only the hints workload needs.
   cpu::Plain<PageTag> contents;
   cpu::Plain<uint32_t> unwritten_changes;
-  cpu::Atomic<BufferState> state;
+
+ private:
+  friend class Descriptors;
+  cpu::Atomic<BufferState> state;  // Unused if the strategy has a combined one.
+
+ public:
   cpu::Atomic<BufferId> free_next;    // The freelist's; no_buffer at its end.
   cpu::Plain<ProcNumber> pin_waiter;  // Guarded by the header lock.
   SHMLAB_FIELDS(tag, contents, unwritten_changes, state, free_next, pin_waiter)
@@ -47,14 +53,28 @@ class Descriptors {
 
   uint32_t size() const { return static_cast<uint32_t>(records_.size()); }
   BufferDesc& operator[](BufferId buffer) const { return records_.get<BufferDesc>(buffer); }
-  LwLock content_lock(BufferId buffer) const { return content_lock_.of(content_records_, buffer); }
+  ContentLock content_lock(BufferId buffer) const {
+    return {content_records_.at(buffer) + content_offset_, LockId(content_event_, buffer),
+            is_combined_};
+  }
   ConditionVariable io_condition(BufferId buffer) const { return io_done_.of(records_, buffer); }
 
   // Relaxed: the caller holds a pin or the header lock, or will confirm the tag under one.
   PageTag tag(BufferId buffer) const { return (*this)[buffer].tag.load(cpu::relaxed); }
   // Without the lock. The `locked` bit may be set.
   BufferState read_state(BufferId buffer, cpu::Order order = cpu::seq_cst) const {
-    return (*this)[buffer].state.load(order);
+    return is_combined_ ? static_cast<BufferState>(combined(buffer).load(order))
+                        : (*this)[buffer].state.load(order);
+  }
+  // Outside the schedule.
+  BufferState peek_state(BufferId buffer) const {
+    return is_combined_ ? static_cast<BufferState>(combined(buffer).peek())
+                        : (*this)[buffer].state.peek();
+  }
+  // For those who cannot afford a call. Null unless the strategy's lock is a bit of this word,
+  // which a store releases.
+  cpu::Atomic<BufferState>* bare_state(BufferId buffer) const {
+    return header_lock_offset_ == 0 ? &(*this)[buffer].state : nullptr;
   }
 
   // Returns the state, without the `locked` bit; unlock() stores the new one.
@@ -139,15 +159,20 @@ class Descriptors {
   SpinLock header_lock(BufferId buffer) const {
     return {records_.at(buffer) + header_lock_offset_, LockId(header_event_, buffer)};
   }
+  cpu::Atomic<uint64_t>& combined(BufferId buffer) const {
+    return records_.get<CombinedState>(buffer, header_lock_offset_).state;
+  }
   void wake_pin_waiter(Client& client, BufferId buffer) const;
 
   Records records_;
-  Records content_records_;  // The same records, if the header strategy embeds the lock.
-  size_t header_lock_offset_ = 0;
-  LwLockField content_lock_;
+  Records content_records_;        // The same records, if the header strategy embeds the lock.
+  size_t header_lock_offset_ = 0;  // Of its spinlock or its CombinedState, if it has either.
+  size_t content_offset_ = 0;
+  bool is_combined_ = false;
   ConditionVariableField io_done_;
   Array<PinSlots> pin_slots_;
   EventId header_event_;
+  EventId content_event_;
   CounterId cas_retries_;
   uint8_t strategy_;
 };

@@ -13,7 +13,7 @@ BufferMapping::BufferMapping(Layout& layout) : strategy_(layout.strategies()[set
 // buffers, match those one to one.
 void BufferMapping::check_at_rest(const Descriptors& descriptors, Violations& violations) const {
   const auto tagged = [&](BufferId buffer) {
-    return (descriptors[buffer].state.peek() & buffer_state::tag_valid) != 0;
+    return (descriptors.peek_state(buffer) & buffer_state::tag_valid) != 0;
   };
   const char* fault = nullptr;
   uint32_t bucket = 0;

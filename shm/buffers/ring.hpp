@@ -12,8 +12,8 @@ class BufferRing {
  public:
   enum class Kind : uint8_t { bulk_read, bulk_write, vacuum };
 
-  BufferRing(Kind kind, uint32_t pool_size)
-      : kind_(kind), slots_(std::clamp(pool_size / 8, 1U, size_wanted(kind)), no_buffer) {}
+  BufferRing(Kind kind, uint32_t size_wanted, uint32_t pool_size)
+      : kind_(kind), slots_(std::clamp(pool_size / 8, 1U, size_wanted), no_buffer) {}
 
   // Moves on one slot, and returns what is in it.
   BufferId advance() {
@@ -26,11 +26,6 @@ class BufferRing {
   bool rejects_dirty() const { return kind_ == Kind::bulk_read; }
 
  private:
-  // 256 kB, 16 MB and 2 MB.
-  static uint32_t size_wanted(Kind kind) {
-    return kind == Kind::bulk_read ? 32 : kind == Kind::bulk_write ? 2048 : 256;
-  }
-
   Kind kind_;
   std::vector<BufferId> slots_;
   size_t position_ = 0;

@@ -33,6 +33,7 @@ const Module buffer_pool_module = {
                  &setting::bgwriter},
     .releases = {{"9.3", &setting::header, "spinlock"},
                  {"9.6", &setting::header, "atomic"},
+                 {"19", &setting::header, "combined"},
                  {"best", &setting::header, "distributed"},
                  {"9.3", &setting::mapping, "partitioned"},
                  {"best", &setting::mapping, "lock-free"},

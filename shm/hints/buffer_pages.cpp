@@ -8,9 +8,6 @@ namespace shmlab {
 BufferPages::BufferPages(Segment& segment)
     : pool(segment.part<BufferPool>()),
       strategy(segment.settings()[setting::hints]),
-      header_has_lock_bit(HeaderRegistry::visit(
-          segment.settings()[setting::header],
-          []<typename S>(std::type_identity<S>) { return !S::has_spinlock; })),
       header_lock(segment.catalog().lock("BufferHeader")),
       setting_hints(segment.catalog().wait_event("SettingHints")),
       room(segment.standing() ? pool.size() / 2 : pool.size()),

@@ -16,7 +16,6 @@ class BufferPages : public Part {
 
   const BufferPool& pool;
   const uint8_t strategy;
-  const bool header_has_lock_bit;
   const EventId header_lock;
   const EventId setting_hints;  // Names the flag in the list of what a process holds.
   // Tables stay pinned, so on a daemon they may take only half of the pool between them.

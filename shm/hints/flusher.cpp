@@ -148,7 +148,7 @@ void Flusher::prepare(PinnedPage& page, uint32_t block, HeapPage& source) const 
 }
 
 void Flusher::finish(PinnedPage& page, const PageWrite& write) const {
-  ensure((user_.descriptors[page.buffer].state.peek() & setting_hints) == 0,
+  ensure((user_.descriptors.peek_state(page.buffer) & setting_hints) == 0,
          "SETTING_HINTS was granted during a write");
   user_.finish_io(page.buffer, BufferUser::Io::write);
   if (strategy_.source == WriteSource::bounce_buffer) {

@@ -9,9 +9,8 @@ PinnedPage::PinnedPage(BufferUser& own_user, const BufferPages& buffer_pages,
     : user(&own_user),
       pages(&buffer_pages),
       buffer(pinned_buffer),
-      state(&descriptors()[buffer].state),
       own_record(pages->record(buffer)),
-      has_lock_bit_(pages->header_has_lock_bit),
+      bare_state_(descriptors().bare_state(buffer)),
       header_acquires_(&client().stats_of(LockId(pages->header_lock)).acquires) {}
 
 BufferState PinnedPage::lock_slowly() {
@@ -24,7 +23,7 @@ void PinnedPage::unlock_slowly() const { descriptors().unlock(client(), buffer, 
 void PinnedPage::mark_dirty_for_hint() const {
   constexpr BufferState both = dirty | just_dirtied;
   // Relaxed: a stale answer leaves the page clean, which loses only a hint.
-  if ((state->load(cpu::relaxed) & both) == both) return;
+  if ((descriptors().read_state(buffer, cpu::relaxed) & both) == both) return;
   descriptors().unlock(client(), buffer, descriptors().lock(client(), buffer) | both);
 }
 

@@ -13,7 +13,6 @@ struct PinnedPage {
   BufferUser* user = nullptr;
   const BufferPages* pages = nullptr;
   BufferId buffer = no_buffer;
-  cpu::Atomic<BufferState>* state = nullptr;
   std::byte* own_record = nullptr;  // The strategy's `PerBuffer`, if it has one.
   Mode mode = Mode::none;           // For a strategy that needs to know what it holds.
 
@@ -35,11 +34,12 @@ struct PinnedPage {
 
   template <typename Change>
   [[gnu::always_inline]] BufferState update_state(Change change) const {
-    if (has_lock_bit_) [[likely]] {
-      BufferState seen = state->load(cpu::acquire);  // Acquire: a refusal may rest on it alone.
+    if (bare_state_ != nullptr) [[likely]] {
+      BufferState seen =
+          bare_state_->load(cpu::acquire);  // Acquire: a refusal may rest on it alone.
       if ((seen & buffer_state::locked) == 0) [[likely]] {
         const std::optional<BufferState> wanted = change(seen);
-        if (!wanted || state->compare_exchange(seen, *wanted)) return seen;
+        if (!wanted || bare_state_->compare_exchange(seen, *wanted)) return seen;
       }
     }
     return update_slowly(change);
@@ -47,8 +47,8 @@ struct PinnedPage {
 
   // The holder may not change the state.
   [[gnu::always_inline]] BufferState lock_header() {
-    if (has_lock_bit_) [[likely]] {
-      locked_state_ = state->fetch_or(buffer_state::locked);
+    if (bare_state_ != nullptr) [[likely]] {
+      locked_state_ = bare_state_->fetch_or(buffer_state::locked);
       locked_bare_ = (locked_state_ & buffer_state::locked) == 0;
     }
     if (!locked_bare_) [[unlikely]] {
@@ -61,7 +61,8 @@ struct PinnedPage {
     if (!locked_bare_) [[unlikely]] {
       return unlock_slowly();
     }
-    state->store(locked_state_, cpu::release);  // Publishes the hint to the header's next holder.
+    bare_state_->store(locked_state_,
+                       cpu::release);  // Publishes the hint to the header's next holder.
   }
 
  private:
@@ -72,7 +73,7 @@ struct PinnedPage {
   BufferState lock_slowly();
   void unlock_slowly() const;
 
-  bool has_lock_bit_ = false;
+  cpu::Atomic<BufferState>* bare_state_ = nullptr;
   bool locked_bare_ = false;
   BufferState locked_state_ = 0;
   cpu::Observed<uint64_t>* header_acquires_ = nullptr;

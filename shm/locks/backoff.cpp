@@ -7,8 +7,6 @@ namespace shmlab {
 namespace {
 
 constexpr uint32_t spins_min = 10;
-constexpr uint32_t spins_max = 1000;
-constexpr uint32_t spins_gain = 100;
 constexpr uint32_t delays_max = 1000;  // About two minutes in all.
 constexpr Nanoseconds delay_min = millisecond;
 constexpr Nanoseconds delay_max = second;
@@ -16,8 +14,11 @@ constexpr Nanoseconds delay_max = second;
 }  // namespace
 
 Backoff::~Backoff() {
-  uint32_t& spins = client_.spins_per_delay;
-  spins = delays_ == 0 ? std::min(spins + spins_gain, spins_max) : std::max(spins - 1, spins_min);
+  if (delays_ == 0) {
+    note_no_sleep(client_);
+  } else {
+    client_.spins_per_delay = std::max(client_.spins_per_delay - 1, spins_min);
+  }
 }
 
 void Backoff::sleep() {

@@ -12,6 +12,12 @@ class Backoff {
   Backoff(Client& client, LockId lock_in_mode) : client_(client), wait_(client, lock_in_mode) {}
   ~Backoff();
 
+  static void note_no_sleep(Client& client) {
+    constexpr uint32_t spins_max = 1000;
+    constexpr uint32_t spins_gain = 100;
+    client.spins_per_delay = std::min(client.spins_per_delay + spins_gain, spins_max);
+  }
+
   // After one more failed attempt.
   void pause() {
     cpu::pause();
@@ -67,7 +73,7 @@ template <typename T>
       state, [bit](T value) { return (value & bit) == 0; }, site);
 }
 
-// Sets a lock bit in a state word, as for a wait list or a buffer header. Returns the old state.
+// Sets a wait list's lock bit, and waits by reading. Returns the old state.
 template <typename T>
 [[gnu::always_inline]] inline T lock_bit(Client& client, LockId lock_in_mode, cpu::Atomic<T>& state,
                                          T bit, cpu::Site site = cpu::Site::current()) {
@@ -79,6 +85,31 @@ template <typename T>
     cpu::start_over(site);
     await_clear_bit(client, lock_in_mode, state, bit, site);
   }
+}
+
+template <typename T>
+[[gnu::noinline]] T hammer_bit_slowly(Client& client, LockId lock_in_mode, cpu::Atomic<T>& state,
+                                      T bit, cpu::Site site) {
+  for (Backoff backoff(client, lock_in_mode);;) {
+    cpu::start_over(site);
+    backoff.pause();
+    const T before = state.fetch_or(bit, cpu::seq_cst, site);
+    if ((before & bit) == 0) return before;
+  }
+}
+
+// Sets a buffer header's lock bit. PostgreSQL repeats the fetch-or on every spin, and ends a
+// back-off even when it has not had to wait. Returns the old state.
+template <typename T>
+[[gnu::always_inline]] inline T hammer_bit(Client& client, LockId lock_in_mode,
+                                           cpu::Atomic<T>& state, T bit,
+                                           cpu::Site site = cpu::Site::current()) {
+  const T before = state.fetch_or(bit, cpu::seq_cst, site);
+  if ((before & bit) != 0) [[unlikely]] {
+    return hammer_bit_slowly(client, lock_in_mode, state, bit, site);
+  }
+  Backoff::note_no_sleep(client);
+  return before;
 }
 
 }  // namespace shmlab

@@ -46,12 +46,8 @@ void LwLock::release(Client& client) const {
 }
 
 bool LwLock::try_acquire(Client& client, Mode mode) const {
-  return with_strategy(*this, client, [&](auto& lock) {
-    if (!lock.try_acquire(client, id, mode)) return false;
-    client.stats_of(id).acquires.add(1);
-    client.note_held(id.in(mode));
-    return true;
-  });
+  return with_strategy(*this, client,
+                       [&]<typename S>(S& /*lock*/) { return try_acquire_as<S>(client, mode); });
 }
 
 bool LwLock::acquire_or_wait(Client& client) const {

@@ -30,6 +30,13 @@ struct LwLock {
     client.note_held(id.in(mode));
   }
   template <typename Strategy>
+  bool try_acquire_as(Client& client, Mode mode) const {
+    if (!reinterpret_cast<Strategy*>(address)->try_acquire(client, id, mode)) return false;
+    client.stats_of(id).acquires.add(1);
+    client.note_held(id.in(mode));
+    return true;
+  }
+  template <typename Strategy>
   [[gnu::always_inline]] void release_as(Client& client) const {
     const Mode mode = client.note_released(id);
     reinterpret_cast<Strategy*>(address)->release(client, id, mode);

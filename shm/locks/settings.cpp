@@ -1,5 +1,7 @@
 #include "shm/locks/settings.hpp"
 
+#include "config/settings/run_settings.hpp"
+
 namespace shmlab {
 
 const Module spinlock_module = {
@@ -13,8 +15,11 @@ const Module lwlock_module = {.title = locks_title,
                               .releases = {{"9.3", &setting::lwlock, "spinlock"},
                                            {"9.5", &setting::lwlock, "atomic-spinlist"},
                                            {"9.6", &setting::lwlock, "atomic-listwalk"},
-                                           {"16", &setting::lwlock, "atomic"},
-                                           {"best", &setting::lwlock, "distributed"}}};
+                                           {"12", &setting::lwlock, "atomic-late-clear"},
+                                           {"14", &setting::lwlock, "atomic"},
+                                           {"best", &setting::lwlock, "distributed"},
+                                           {"9.3", &setting::padding, "32"},
+                                           {"9.6", &setting::padding, "128"}}};
 
 const Module latch_module = {
     .title = locks_title,

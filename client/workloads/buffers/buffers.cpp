@@ -6,6 +6,8 @@
 #include "client/workloads/pool/pool_workload.hpp"
 #include "client/workloads/pool/warm_pool.hpp"
 #include "config/base/errors.hpp"
+#include "shm/buffers/header/inlined_content_lock.hpp"
+#include "shm/buffers/ring_sizes.hpp"
 #include "shm/buffers/user_hit.hpp"
 
 namespace shmlab {
@@ -90,7 +92,8 @@ class BuffersWorkload : public PoolWorkload {
 
   [[gnu::noinline]] Source source_for(const Process& process) const {
     Source source;
-    if (ring_kind_) source.ring.emplace(*ring_kind_, pool_.size());
+    if (ring_kind_)
+      source.ring.emplace(*ring_kind_, ring_size_wanted(settings_, *ring_kind_), pool_.size());
     if (input_.requests.empty()) {
       source.pattern.emplace(settings_, page_count_, process.index, pace_.client_count);
     } else {
@@ -109,7 +112,7 @@ class BuffersWorkload : public PoolWorkload {
   void look_at(BufferUser& user, PageKey key, BufferRing* ring) const {
     Client& client = user.client;
     const BufferId buffer = user.read_as<LwStrategy>(key, ring);
-    const LwLock content_lock = user.descriptors.content_lock(buffer);
+    const ContentLock content_lock = user.descriptors.content_lock(buffer);
     inlined::acquire<LwStrategy>(content_lock, client, Mode::shared);
     cpu::compute(hold_);
     user.verify(buffer, key.tag);

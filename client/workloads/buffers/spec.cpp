@@ -5,6 +5,7 @@
 #include "client/workloads/common/settings.hpp"
 #include "client/workloads/pool/settings.hpp"
 #include "config/settings/resolve.hpp"
+#include "shm/buffers/ring_sizes.hpp"
 
 namespace shmlab {
 namespace {
@@ -54,7 +55,7 @@ extern const WorkloadSpec buffers_workload = {
     .operation = "request",
     .columns = {"hit-ratio", "p99"},
     .module = {.title = pool_title,
-               .uses = {&pool_workload_module},
+               .uses = {&pool_workload_module, &ring_module},
                .settings = {&setting::pages, &setting::drops, &setting::cleanups,
                             &setting::access_strategy, &setting::trace, &setting::trace_column,
                             &setting::trace_format, &setting::writes, &setting::hold},

@@ -91,7 +91,7 @@ class TraceCursor {
     for (BufferId buffer = from + ahead; buffer < hand + ahead; ++buffer) {
       cpu::prefetch_for_write(&descriptors[buffer + ahead / 2]);
       victim(count) = descriptors[buffer].tag.peek();
-      count += usage_count(descriptors[buffer].state.peek()) == 0 ? 1 : 0;
+      count += usage_count(descriptors.peek_state(buffer)) == 0 ? 1 : 0;
     }
     for (size_t index = std::exchange(victim_count_, count); index < count; ++index) {
       cpu::prefetch_for_write(table.bucket_address(PageKey(victim(index))));

@@ -8,46 +8,54 @@
 
 namespace shmlab {
 
-struct AtomicHeader : PinsInState<AtomicHeader> {
+// For a strategy whose word_of() is at least as wide as a BufferState.
+template <typename Strategy>
+struct WithLockBit : PinsInState<Strategy> {
   static constexpr bool has_spinlock = false;
   static constexpr bool embeds_content_lock = true;
 
   [[gnu::always_inline]] static BufferState lock(const BufferHeader& header) {
     const LockId id = header.lock.id_in_mode();
     header.client.stats_of(id).acquires.add(1);
-    const BufferState state = lock_bit(header.client, id, header.state, buffer_state::locked);
+    auto& word = Strategy::word_of(header);
+    using Word = decltype(word.peek());
+    const Word state = hammer_bit(header.client, id, word, Word{buffer_state::locked});
     header.client.note_held(id);
-    return state;
-  }
-
-  [[gnu::always_inline]] static void unlock(const BufferHeader& header, BufferState state) {
-    header.state.store(state, cpu::release);  // Publishes the header to the next lock or CAS.
-    header.client.note_released(header.lock.id);
+    return static_cast<BufferState>(state);
   }
 
   template <typename Change>
   [[gnu::always_inline]] static BufferState update(const BufferHeader& header, Change change) {
-    BufferState seen = header.state.load(cpu::acquire);  // Acquire: a refusal may rest on it alone.
+    auto& word = Strategy::word_of(header);
+    auto seen = word.load(cpu::acquire);  // Acquire: a refusal may rest on it alone.
     while (true) {
       if ((seen & buffer_state::locked) != 0) [[unlikely]] {
-        seen = wait_until_unlocked(header.client, header.state, header.lock.id_in_mode());
+        seen = wait_until_unlocked(header.client, word, header.lock.id_in_mode());
       }
-      const std::optional<BufferState> wanted = change(seen);
-      if (!wanted || header.state.compare_exchange(seen, *wanted)) return seen;
+      const auto state = static_cast<BufferState>(seen);
+      const std::optional<BufferState> wanted = change(state);
+      if (!wanted || word.compare_exchange(seen, seen - state + *wanted)) return state;
       header.client.count(header.cas_retries);
     }
   }
 
  private:
-  [[gnu::noinline]] static BufferState wait_until_unlocked(Client& client,
-                                                           const cpu::Atomic<BufferState>& state,
-                                                           LockId id) {
+  template <typename Word>
+  [[gnu::noinline]] static Word wait_until_unlocked(Client& client, const cpu::Atomic<Word>& word,
+                                                    LockId id) {
     client.stats_of(id).acquires.add(1);  // Waiting out a holder counts as a contended acquisition.
-    const BufferState seen = Backoff(client, id).until(state, [](BufferState value) {
+    const Word seen = Backoff(client, id).until(word, [](Word value) {
       return (value & buffer_state::locked) == 0;
     });
     cpu::fence(cpu::acquire);  // Pairs with unlock(), in case no CAS follows.
     return seen;
+  }
+};
+
+struct AtomicHeader : WithLockBit<AtomicHeader> {
+  [[gnu::always_inline]] static void unlock(const BufferHeader& header, BufferState state) {
+    header.state.store(state, cpu::release);  // Publishes the header to the next lock or CAS.
+    header.client.note_released(header.lock.id);
   }
 };
 

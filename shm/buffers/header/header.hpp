@@ -18,7 +18,7 @@ struct alignas(cpu::apart_bytes) PinSlots {
 struct BufferHeader {
   Client& client;
   cpu::Atomic<BufferState>& state;
-  SpinLock lock;  // Its id names the header under every strategy.
+  SpinLock lock;  // Its id names the header under every strategy. A CombinedState lies here too.
   CounterId cas_retries;
   const Array<PinSlots>& pin_slots;  // Empty unless the strategy declares `has_pin_slots`.
 };
@@ -29,9 +29,17 @@ constexpr BufferState with_pin(BufferState state, uint32_t usage_limit) {
   return state + buffer_state::one_pin + usage;
 }
 
+inline BufferState had_a_pin(BufferState before_unpin) {
+  ensure((before_unpin & buffer_state::pins) != 0, "a buffer's reference count has lost a pin");
+  return before_unpin;
+}
+
 // The pins of a strategy that counts them in the state word, by means of its update().
 template <typename Strategy>
 struct PinsInState {
+  static constexpr bool has_combined_state = false;
+  static cpu::Atomic<BufferState>& word_of(const BufferHeader& header) { return header.state; }
+
   static uint32_t pin_count(const BufferHeader& /*header*/, BufferState state) {
     return state & buffer_state::pins;
   }
@@ -42,10 +50,8 @@ struct PinsInState {
   }
 
   [[gnu::always_inline]] static BufferState unpin(const BufferHeader& header) {
-    const BufferState before =
-        Strategy::update(header, [](BufferState state) { return state - buffer_state::one_pin; });
-    ensure((before & buffer_state::pins) != 0, "a buffer's reference count has lost a pin");
-    return before;
+    return had_a_pin(
+        Strategy::update(header, [](BufferState state) { return state - buffer_state::one_pin; }));
   }
 
   [[gnu::always_inline]] static void pin_and_unlock(const BufferHeader& header, BufferState state) {
@@ -55,7 +61,7 @@ struct PinsInState {
   // Lowers the usage count of an unpinned buffer, or pins it if that is 0. Returns the old state.
   static BufferState age_or_claim(const BufferHeader& header) {
     // Relaxed: passing over a buffer that has just been unpinned does no harm.
-    const BufferState seen = header.state.load(cpu::relaxed);
+    const auto seen = static_cast<BufferState>(Strategy::word_of(header).load(cpu::relaxed));
     if ((seen & buffer_state::pins) != 0) return seen;
     return Strategy::update(header, [](BufferState state) -> std::optional<BufferState> {
       if ((state & buffer_state::pins) != 0) return std::nullopt;

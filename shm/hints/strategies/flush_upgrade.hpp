@@ -12,7 +12,7 @@ struct FlushUpgradeHints : HintDefaults {
       "its flusher waits for the holders of the content lock, and would miss a setter with none";
 
   static bool begin_hints(PinnedPage& page) {
-    return (page.state->load() & buffer_state::io_in_progress) == 0;
+    return (page.descriptors().read_state(page.buffer) & buffer_state::io_in_progress) == 0;
   }
 
   static bool start_write(PinnedPage& page) {

@@ -16,6 +16,9 @@ struct MaybeSleepingLatch : SignalLatch {
     return latch.maybe_sleeping.load(cpu::relaxed) != 0 ? signal(latch) : LatchSet::set;
   }
 
+  // The signal stays blocked and is read from a descriptor, so no handler runs.
+  static void reset(LatchState& latch) { lower_flag(latch); }
+
   static cpu::WaitResult sleep(LatchState& latch, Nanoseconds timeout) {
     latch.maybe_sleeping.store(1, cpu::relaxed);  // Relaxed: the fence below orders it.
     cpu::fence();

@@ -12,7 +12,14 @@ struct SignalLatch {
     return raise_flag(latch) ? signal(latch) : LatchSet::already_set;
   }
 
+  // Each fresh set ran a signal handler in the owner, asleep or not, who pays for that here.
   static void reset(LatchState& latch) {
+    constexpr Nanoseconds handler_ns = 1200;  // An estimate: its frame, its checks and its return.
+    if (latch.is_set.peek() != 0) cpu::compute(handler_ns);
+    lower_flag(latch);
+  }
+
+  static void lower_flag(LatchState& latch) {
     latch.is_set.store(0, cpu::relaxed);  // Relaxed: the fence below orders it.
     cpu::fence();  // Pairs with the one in set(): we see the work, or the setter sees the reset.
   }

@@ -1,4 +1,4 @@
-// The LWLock of PostgreSQL 16 to 18: the protocol just as it is written.
+// The LWLock of PostgreSQL 14 to 18: the protocol just as it is written.
 #pragma once
 
 #include "shm/locks/lwlock/atomic_protocol.hpp"
