@@ -83,7 +83,9 @@ const Module lock_manager_module = {
                  &setting::hash_freelists},
     .releases = {{"9.3", &setting::fast_path_slots, "16"},
                  {"18", &setting::fast_path_slots, "64"},
-                 {"9.3", &setting::lock_partitions, "16"}},
+                 {"best", &setting::fast_path_slots, "1024"},
+                 {"9.3", &setting::lock_partitions, "16"},
+                 {"best", &setting::lock_partitions, "128"}},
     .part = make_part<LockManager>,
     .defaults = lock_manager_defaults,
     .validate = validate_lock_manager};

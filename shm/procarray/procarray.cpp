@@ -16,11 +16,15 @@ inline constexpr StrategySetting procarray(
 
 namespace {
 
+template <typename Strategy>
+concept LogsCompletions = Strategy::logs_completions;
+
 ProcArrayState lay_out(Segment& segment) {
   Layout& layout = segment.layout();
   const ProcNumber slots = segment.procs().count();
-  // A check has too few subtransactions to fill PostgreSQL's cache.
-  const uint32_t cache_size = segment.settings().engine() == Engine::checker ? 1 : 64;
+  // A check has too few subtransactions to fill PostgreSQL's cache, or to go round a real ring.
+  const bool checking = segment.settings().engine() == Engine::checker;
+  const uint32_t cache_size = checking ? 1 : 64;
   const Shape cache = {.bytes = cache_size * sizeof(Xid), .align = cpu::line_bytes};
   return {
       .array_lock = LwLocks(layout, "ProcArray"),
@@ -35,6 +39,7 @@ ProcArrayState lay_out(Segment& segment) {
       .procs = layout.array<ProcXact>("ProcXact", slots),
       .subxid_caches = layout.records("SubxidCache", cache, slots),
       .subxid_cache_size = cache_size,
+      .completions = layout.array<cpu::Atomic<uint64_t>>("Completions", checking ? 4 : 1024),
       .group_wait = layout.catalog().wait_event("ProcarrayGroupUpdate"),
       .snapshots_reused = layout.catalog().counter({"snapshots_reused", Better::more}),
       .group_cleared = layout.catalog().counter({"xids_cleared_by_leader"}),
@@ -105,6 +110,9 @@ Xid ProcArray::skip_xids(Client& client, uint32_t count) const {
   variables.next_xid.set(xid_after(last));
   state_.raise_latest_completed(last);
   variables.completion_count.set(variables.completion_count.get() + 1);
+  ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
+    if constexpr (LogsCompletions<S>) S::log_completion(state_, no_xid);
+  });
   state_.xid_gen_lock[0].release(client);
   state_.lock().release(client);
   return last;
@@ -112,6 +120,15 @@ Xid ProcArray::skip_xids(Client& client, uint32_t count) const {
 
 void ProcArray::take_snapshot(Client& client, Snapshot& snapshot) const {
   client.count(snapshots_);
+  const bool caught_up =
+      ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
+        if constexpr (LogsCompletions<S>) return S::catch_up(state_, client, snapshot);
+        return false;
+      });
+  if (caught_up) {
+    if (client.checking()) check_none_is_missing(client, snapshot);
+    return;
+  }
   state_.lock().acquire(client, Mode::shared);
   ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
     S::fill_snapshot(state_, client, snapshot);
@@ -159,14 +176,21 @@ bool ProcArray::shows_running(Client& client, Xid xid, std::vector<Xid>& overflo
   return running;
 }
 
+void ProcArray::check_none_is_missing(const Client& client, const Snapshot& snapshot) const {
+  for (ProcNumber number = 0; number < state_.procs.size(); ++number) {
+    const Xid xid = state_.procs[number].shadow_xid.get();
+    if (xid == no_xid || number == client.number() || snapshot.sees_as_running(xid)) continue;
+    fail("snapshot", "a snapshot misses running XID {}", xid);
+  }
+}
+
 // While the lock is held nothing can end, so the snapshot must list exactly what is running.
 void ProcArray::check_against_shadows(const Client& client, const Snapshot& snapshot) const {
+  check_none_is_missing(client, snapshot);
   size_t running_count = 0;
   for (ProcNumber number = 0; number < state_.procs.size(); ++number) {
     const Xid xid = state_.procs[number].shadow_xid.get();
-    if (xid == no_xid || number == client.number() || !precedes(xid, snapshot.xmax)) continue;
-    ++running_count;
-    if (!snapshot.sees_as_running(xid)) fail("snapshot", "a snapshot misses running XID {}", xid);
+    if (xid != no_xid && number != client.number() && precedes(xid, snapshot.xmax)) ++running_count;
   }
   if (running_count != snapshot.running.size()) {
     fail("snapshot", "a transaction ended while a snapshot that lists it was being taken");
@@ -192,7 +216,8 @@ const Module procarray_module = {.title = locks_title,
                                  .settings = {&setting::procarray},
                                  .releases = {{"9.3", &setting::procarray, "plain"},
                                               {"9.6", &setting::procarray, "group"},
-                                              {"14", &setting::procarray, "dense"}},
+                                              {"14", &setting::procarray, "dense"},
+                                              {"best", &setting::procarray, "incremental"}},
                                  .part = make_part<ProcArray>};
 
 }  // namespace shmlab

@@ -47,6 +47,7 @@ class ProcArray : public Part {
 
  private:
   void cache_subxid(ProcNumber number, cpu::Atomic<SubxidState>& subxids, Xid xid) const;
+  void check_none_is_missing(const Client& client, const Snapshot& snapshot) const;
   void check_against_shadows(const Client& client, const Snapshot& snapshot) const;
 
   ProcArrayState state_;

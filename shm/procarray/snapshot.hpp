@@ -18,7 +18,7 @@ constexpr Xid xid_after(Xid xid) { return std::max<Xid>(xid + 1, first_xid); }
 struct Snapshot {
   Xid xmin = no_xid;         // All before it had ended.
   Xid xmax = no_xid;         // None from here on had ended.
-  std::vector<Xid> running;  // Those in between that had not, except the taker's own.
+  std::vector<Xid> running;  // Those in between that had not, perhaps without the taker's own.
   std::vector<Xid> running_subxids;
   bool overflowed = false;        // Then `running_subxids` is incomplete.
   uint64_t completion_count = 0;  // 0 when it cannot be reused.

@@ -51,6 +51,7 @@ struct ProcArrayState {
   Array<ProcXact> procs;                          // By process number.
   Records subxid_caches;  // By process number. Each XID is written before the count that has it.
   uint32_t subxid_cache_size;
+  Array<cpu::Atomic<uint64_t>> completions;  // The ring of `incremental`.
   EventId group_wait;
   CounterId snapshots_reused;
   CounterId group_cleared;
