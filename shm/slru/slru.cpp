@@ -73,6 +73,7 @@ std::optional<SlruSlot> Slru::search(SlruPage page) const {
     found =
         page_numbers_[first + seen].peek() == page && states_[first + seen].peek() != State::empty;
   }
+  cpu::account(seen / 2);  // An estimate of its instructions.
   cpu::touch(&page_numbers_[first], seen * sizeof(uint64_t), cpu::Access::read);
   cpu::touch(&states_[first], seen * sizeof(State), cpu::Access::read);
   return found ? std::optional(first + seen - 1) : std::nullopt;

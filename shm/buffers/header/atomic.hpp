@@ -17,9 +17,7 @@ struct WithLockBit : PinsInState<Strategy> {
   [[gnu::always_inline]] static BufferState lock(const BufferHeader& header) {
     const LockId id = header.lock.id_in_mode();
     header.client.stats_of(id).acquires.add(1);
-    auto& word = Strategy::word_of(header);
-    using Word = decltype(word.peek());
-    const Word state = hammer_bit(header.client, id, word, Word{buffer_state::locked});
+    const auto state = Strategy::set_lock_bit(header, id);
     header.client.note_held(id);
     return static_cast<BufferState>(state);
   }
@@ -53,6 +51,10 @@ struct WithLockBit : PinsInState<Strategy> {
 };
 
 struct AtomicHeader : WithLockBit<AtomicHeader> {
+  [[gnu::always_inline]] static BufferState set_lock_bit(const BufferHeader& header, LockId id) {
+    return hammer_bit(header.client, id, header.state, buffer_state::locked);
+  }
+
   [[gnu::always_inline]] static void unlock(const BufferHeader& header, BufferState state) {
     header.state.store(state, cpu::release);  // Publishes the header to the next lock or CAS.
     header.client.note_released(header.lock.id);

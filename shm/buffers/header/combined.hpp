@@ -20,11 +20,6 @@ struct CombinedBits {
 };
 
 struct CombinedState : AtomicProtocol<CombinedState, CombinedBits> {
-  void lock_list(Client& client, LockId id) {
-    hammer_bit(client, id.in(Mode::inner_spin), state, list_locked);
-    client.note_held(id.in(Mode::inner_spin));
-  }
-
   bool at_rest() const {
     return (state.peek() & (holders | release_ok)) == release_ok && waiters.head.peek() == no_proc;
   }
@@ -35,6 +30,11 @@ struct CombinedHeader : WithLockBit<CombinedHeader> {
 
   static cpu::Atomic<uint64_t>& word_of(const BufferHeader& header) {
     return reinterpret_cast<CombinedState*>(header.lock.address)->state;
+  }
+
+  // From 19, the header's lock is waited for by reading, like a wait list's.
+  [[gnu::always_inline]] static uint64_t set_lock_bit(const BufferHeader& header, LockId id) {
+    return lock_bit(header.client, id, word_of(header), CombinedBits::list_locked);
   }
 
   static void unlock(const BufferHeader& header, BufferState state) {
