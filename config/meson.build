@@ -15,6 +15,7 @@ config_sources = files(
   'settings/setting.cpp',
   'settings/settings.cpp',
   'settings/table.cpp',
+  'settings/wait_events.cpp',
   'wire/fields.cpp',
   'wire/json.cpp',
   'wire/protocol.cpp',

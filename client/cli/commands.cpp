@@ -77,10 +77,11 @@ Document overview() {
   }
   help.table(std::move(table));
   help.paragraph("WHAT is a workload (" + join(workload_names()) +
-                 "), a study or a scenario file.");
+                 "), a study, a wait event or a scenario file.");
   help.preformatted(
       "shmlab compare lock --lwlock spinlock,cas,atomic --clients 1,2,8\n"
       "shmlab compare lwlock-cas --output result.md\n"
+      "shmlab compare LWLock:LockManager\n"
       "shmlab run lock --help       # the settings of one workload\n"
       "shmlab list                  # workloads, studies and other topics");
   help.paragraph(
@@ -103,7 +104,7 @@ const std::vector<Command>& commands() {
       {"stop", none, "stop a running daemon and its clients", stop_command, {&socket}},
       {"report", files, "join saved results and show them again", report_command, {&format, &output, &rank, &columns, &baseline}},
       {"calibrate", none, "measure this host and write a machine file for the model", calibrate_command, {&latency, &output}},
-      {"list", topic, "list workloads, studies, machines, settings or strategies", list_command, {&format}},
+      {"list", topic, "list workloads, studies, wait events, machines, settings or strategies", list_command, {&format}},
   };
   // clang-format on
   return list;

@@ -13,6 +13,7 @@
 #include "config/files/toml_file.hpp"
 #include "config/settings/releases.hpp"
 #include "config/settings/scenario.hpp"
+#include "config/settings/wait_events.hpp"
 
 namespace shmlab {
 namespace {
@@ -31,11 +32,25 @@ Entries workloads() {
   return entries;
 }
 
+std::string text_in(const std::string& path, std::string_view key) {
+  return read_toml_file(path)[key].value_or(std::string());
+}
+
 Entries data_files(std::string_view kind, std::string_view summary_key) {
   Entries entries;
   for (const std::string& name : data_file_names(kind)) {
-    const toml::table table = read_toml_file(data_folder(kind) + "/" + name + ".toml");
-    entries.push_back(entry(name, table[summary_key].value_or(std::string())));
+    entries.push_back(entry(name, text_in(data_folder(kind) + "/" + name + ".toml", summary_key)));
+  }
+  return entries;
+}
+
+Entries wait_event_scenarios() {
+  Entries entries;
+  for (const WaitEvent& event : wait_events()) {
+    std::string summary = text_in(event.scenario_path(), "title");
+    const std::vector<std::string> others(event.other_names.begin(), event.other_names.end());
+    if (!others.empty()) summary += fmt::format(" (also {})", join(others));
+    entries.push_back(entry(event.full_name(), summary));
   }
   return entries;
 }
@@ -85,6 +100,8 @@ std::vector<Topic> topics() {
   std::vector<Topic> list = {
       {"workloads", "what the clients can do", workloads},
       {"studies", "built-in scenarios", [] { return data_files("studies", "title"); }},
+      {"wait-events", "built-in scenarios that provoke a wait, and compare its cures",
+       wait_event_scenarios},
       {"machines", "presets for the model", [] { return data_files("machines", "summary"); }},
       {"settings", "every flag, with its limits", [] { return settings(all_settings()); }},
       {"postgres", "what each release changed", releases}};

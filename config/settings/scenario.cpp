@@ -9,6 +9,7 @@
 #include "config/base/text.hpp"
 #include "config/files/toml_file.hpp"
 #include "config/settings/flags.hpp"
+#include "config/settings/wait_events.hpp"
 
 namespace shmlab {
 namespace {
@@ -245,6 +246,8 @@ Scenario load_scenario(const std::string& what) {
   if (what == "-" || what.find_first_of("./") != what.npos || fs::exists(what, ignored)) {
     return read_scenario(what, what);
   }
+  if (const WaitEvent* event = lookup_wait_event(what))
+    return read_scenario(event->scenario_path(), event->full_name());
   for (const std::string& workload : workload_names()) names.push_back(workload);
   const std::string hint = suggestion(what, names);
   throw UserError("'{}' is not a workload, a study or a file{}", what,

@@ -6,6 +6,7 @@
 #include "client/cli/install/install.hpp"
 #include "client/report/reference.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/wait_events.hpp"
 
 namespace shmlab {
 namespace {
@@ -19,6 +20,14 @@ std::string line(std::string_view candidate, std::string_view description = "") 
 std::string lines_of(const std::string& topic) {
   std::string text;
   for (const Entry& entry : entries_of(topic)) text += line(entry.name, entry.summary);
+  return text;
+}
+
+// Without their types, since a colon ends a candidate.
+std::string wait_event_lines() {
+  std::string text;
+  for (const WaitEvent& event : wait_events())
+    text += line(event.name, "the cures for " + event.full_name());
   return text;
 }
 
@@ -61,8 +70,9 @@ std::vector<std::string> operands_in(const std::vector<std::string>& words) {
 std::string operands_of(const Command& command, size_t given) {
   if (command.operands == Operands::files) return files;
   if (command.operands == Operands::none || given > 0) return "";
-  return command.takes_settings() ? lines_of("workloads") + lines_of("studies") + files
-                                  : lines_of("");
+  return command.takes_settings()
+             ? lines_of("workloads") + lines_of("studies") + wait_event_lines() + files
+             : lines_of("");
 }
 
 }  // namespace

@@ -57,6 +57,7 @@ std::string shmlab_sections() {
   add_flag_help(options, [](const Setting&) { return true; });
   const Document files = listing(
       {{"PREFIX/share/shmlab/studies", "the built-in studies, which 'shmlab list studies' names"},
+       {"PREFIX/share/shmlab/wait-events", "the scenarios that 'shmlab list wait-events' names"},
        {"PREFIX/share/shmlab/machines", "the model's presets, which 'shmlab list machines' names"},
        {"PREFIX/libexec/shmlab/shmlab-sim", "the model and the checker"},
        {"PREFIX/share/doc/shmlab", "the manual"}});

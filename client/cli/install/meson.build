@@ -1,5 +1,5 @@
 # The programs find these folders from their own place: see config/base/paths.cpp.
-foreach kind : ['machines', 'studies']
+foreach kind : ['machines', 'studies', 'wait-events']
   install_subdir(meson.project_source_root() / 'config' / kind, install_dir: 'share/shmlab')
 endforeach
 
