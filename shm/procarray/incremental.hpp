@@ -2,19 +2,64 @@
 // XID to a ring. A process brings its last snapshot up to date from there: each XID that the new
 // xmax passes is running until the ring says otherwise. It scans the array, as `dense` does, only
 // if it has fallen a lap behind, or if a transaction with subtransactions has ended.
+//
+// XIDs are drawn by CAS. A scan could then miss one that is drawn but not yet stored, although a
+// later one has ended. So a process says that it is drawing, and a scan waits for it.
 #pragma once
 
+#include "shm/locks/backoff.hpp"
 #include "shm/procarray/dense.hpp"
 
 namespace shmlab {
 
-struct IncrementalXids : DenseXids {
+// XIDs lie by process number, since a position in a dense array would need XidGen to hold it still.
+struct IncrementalXids : PlainProcArray {
   static constexpr bool logs_completions = true;
 
+  static cpu::Atomic<Xid>& xmin_of(const ProcArrayState& array, ProcNumber number) {
+    return DenseXids::xmin_of(array, number);
+  }
+
+  template <typename Store>
+  static Xid draw_xid(const ProcArrayState& array, Client& client, XidExtender* extender,
+                      Store store) {
+    cpu::Atomic<Xid>& next = array.variables->next_xid;
+    cpu::Atomic<bool>& drawing = array.pgxacts[client.number()].drawing;
+    const auto is_ready = [=](Xid xid) {
+      return extender == nullptr || extender->is_ready_for(xid);
+    };
+    while (true) {
+      drawing.store(true, cpu::relaxed);  // Relaxed: the CAS publishes it to whoever draws later.
+      Xid xid = next.load();
+      bool drawn = false;
+      while (!drawn && is_ready(xid)) drawn = next.compare_exchange(xid, xid_after(xid));
+      if (drawn) store(xid);
+      drawing.store(false, cpu::release);  // Publishes the XID to fill_snapshot().
+      if (drawn) return xid;
+      array.xid_gen_lock[0].acquire(client, Mode::exclusive);
+      extender->extend_to(next.load());
+      array.xid_gen_lock[0].release(client);
+    }
+  }
+
+  static void fill_snapshot(const ProcArrayState& array, Client& client, Snapshot& snapshot) {
+    const uint32_t count = array.member_count->get();
+    for (uint32_t position = 0; position < count; ++position) {
+      const cpu::Atomic<bool>& drawing = array.pgxacts[array.members[position].get()].drawing;
+      if (!drawing.load()) continue;
+      Backoff backoff(client, array.lock().id.in(Mode::inner_spin));
+      while (drawing.load()) backoff.pause();
+    }
+    PlainProcArray::fill_snapshot(array, client, snapshot);
+    snapshot.completion_count = array.variables->completion_count.get();
+  }
+
   static void clear(const ProcArrayState& array, ProcNumber number, Xid latest) {
-    // Relaxed: under the exclusive lock.
+    // Relaxed, both: under the exclusive lock.
     const bool is_alone = xid_of(array, number).load(cpu::relaxed) == latest;
-    DenseXids::clear(array, number, latest);
+    xmin_of(array, number).store(no_xid, cpu::relaxed);
+    PlainProcArray::clear(array, number, latest);
+    array.variables->completion_count.set(array.variables->completion_count.get() + 1);
     log_completion(array, is_alone ? latest : no_xid);
   }
 

@@ -76,20 +76,21 @@ void ProcArray::leave(Client& client, ProcNumber number) const {
   state_.lock().release(client);
 }
 
-Xid ProcArray::assign_xid(Client& client, Extender* extender, Level level) const {
+Xid ProcArray::assign_xid(Client& client, XidExtender* extender, Level level) const {
   client.count(xids_);
-  state_.xid_gen_lock[0].acquire(client, Mode::exclusive);
-  const Xid xid = state_.variables->next_xid.get();
-  if (extender != nullptr) extender->extend_to(xid);
-  state_.variables->next_xid.set(xid_after(xid));
-  ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
-    const ProcNumber self = client.number();
-    if (level == Level::sub) return cache_subxid(self, S::subxids_of(state_, self), xid);
-    S::xid_of(state_, self).store(xid, cpu::relaxed);  // Relaxed: see plain.hpp.
-    state_.procs[self].shadow_xid.set(xid);
+  return ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {
+    const auto store = [&](Xid xid) {
+      const ProcNumber self = client.number();
+      if (level == Level::sub) return cache_subxid(self, S::subxids_of(state_, self), xid);
+      S::xid_of(state_, self).store(xid, cpu::relaxed);  // Relaxed: see plain.hpp.
+      state_.procs[self].shadow_xid.set(xid);
+    };
+    if constexpr (LogsCompletions<S>) {
+      return S::draw_xid(state_, client, extender, store);
+    } else {
+      return state_.draw_xid_under_lock(client, extender, store);
+    }
   });
-  state_.xid_gen_lock[0].release(client);
-  return xid;
 }
 
 void ProcArray::cache_subxid(ProcNumber number, cpu::Atomic<SubxidState>& subxids, Xid xid) const {
@@ -106,8 +107,9 @@ Xid ProcArray::skip_xids(Client& client, uint32_t count) const {
   TransamVariables& variables = *state_.variables;
   state_.lock().acquire(client, Mode::exclusive);
   state_.xid_gen_lock[0].acquire(client, Mode::exclusive);
-  const Xid last = xid_after(variables.next_xid.get() + count - 1);
-  variables.next_xid.set(xid_after(last));
+  const auto last_from = [count](Xid first) { return xid_after(first + count - 1); };
+  const Xid last =
+      last_from(variables.next_xid.change([=](Xid next) { return xid_after(last_from(next)); }));
   state_.raise_latest_completed(last);
   variables.completion_count.set(variables.completion_count.get() + 1);
   ProcarrayRegistry::visit(strategy_, [&]<typename S>(std::type_identity<S>) {

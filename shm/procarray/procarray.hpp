@@ -16,15 +16,8 @@ class ProcArray : public Part {
   void join(Client& client, ProcNumber number) const;
   void leave(Client& client, ProcNumber number) const;
 
-  // Is called with each new XID, under XidGen and before the counter moves on.
-  struct Extender {
-    virtual void extend_to(Xid xid) = 0;
-
-   protected:
-    ~Extender() = default;
-  };
   enum class Level : uint8_t { top, sub };
-  Xid assign_xid(Client& client, Extender* extender = nullptr, Level level = Level::top) const;
+  Xid assign_xid(Client& client, XidExtender* extender = nullptr, Level level = Level::top) const;
   // As if about `count` transactions had begun and committed. Returns the last of their XIDs.
   Xid skip_xids(Client& client, uint32_t count) const;
 

@@ -17,7 +17,8 @@ struct PgXact {
   cpu::Atomic<Xid> xid;
   cpu::Atomic<Xid> xmin;
   cpu::Atomic<SubxidState> subxids;
-  SHMLAB_FIELDS(xid, xmin, subxids)
+  cpu::Atomic<bool> drawing;  // Under `incremental`: it may have an XID that is not stored yet.
+  SHMLAB_FIELDS(xid, xmin, subxids, drawing)
 };
 static_assert(sizeof(PgXact) == 12);
 
@@ -32,10 +33,19 @@ struct alignas(cpu::apart_bytes) ProcXact {
 };
 
 struct TransamVariables {
-  cpu::Plain<Xid> next_xid;               // Guarded by XidGen.
+  cpu::Atomic<Xid> next_xid;              // Guarded by XidGen, except under `incremental`.
   cpu::Plain<Xid> latest_completed;       // Guarded by ProcArray.
   cpu::Plain<uint64_t> completion_count;  // Guarded by ProcArray.
   SHMLAB_FIELDS(next_xid, latest_completed, completion_count)
+};
+
+// What must be made ready for an XID before it is given out.
+struct XidExtender {
+  virtual bool is_ready_for(Xid xid) const = 0;
+  virtual void extend_to(Xid xid) = 0;  // Under XidGen.
+
+ protected:
+  ~XidExtender() = default;
 };
 
 struct ProcArrayState {
@@ -58,6 +68,18 @@ struct ProcArrayState {
 
   LwLock lock() const { return array_lock[0]; }
   Xid* subxid_cache(ProcNumber number) const { return &subxid_caches.get<Xid>(number); }
+
+  // Calls `store` with a new XID, and returns it. Relaxed, both: under XidGen.
+  template <typename Store>
+  Xid draw_xid_under_lock(Client& client, XidExtender* extender, Store store) const {
+    xid_gen_lock[0].acquire(client, Mode::exclusive);
+    const Xid xid = variables->next_xid.load(cpu::relaxed);
+    if (extender != nullptr) extender->extend_to(xid);
+    variables->next_xid.store(xid_after(xid), cpu::relaxed);
+    store(xid);
+    xid_gen_lock[0].release(client);
+    return xid;
+  }
 
   // The rest need the ProcArray lock: shared for the snapshot steps, otherwise exclusive.
 

@@ -61,7 +61,7 @@ void Slru::add_page(WalUser& user, SlruPage page) const {
   cpu::touch(pages_.at(slot), pages_.stride(), cpu::Access::write);
   std::memset(pages_.at(slot), 0, pages_.stride());
   clear_wal_positions(slot);
-  latest_->store(page, cpu::relaxed);  // Relaxed: it matters only under this bank's lock or XidGen.
+  latest_->store(page, cpu::release);  // Its XIDs may be given out from here on.
 }
 
 // The engine is told of the walk as a whole, which is much quicker to simulate than each step.

@@ -37,11 +37,13 @@ class Slru {
   // With the page's lock held exclusive, which it may let go meanwhile.
   SlruSlot find(WalUser& user, SlruPage page, WhileWritten while_written = WhileWritten::use) const;
 
+  // Acquire: pairs with add_page(), for those who do not hold XidGen.
+  bool is_extended_to(Xid xid) const { return page_of(xid) == latest_->load(cpu::acquire); }
   // Under XidGen. If the XID is on a new page, zeroes that and calls `log` with it still locked.
   template <typename Log>
   void extend_to(WalUser& user, Xid xid, Log log) const {
+    if (is_extended_to(xid)) return;
     const SlruPage page = page_of(xid);
-    if (page == latest_->load(cpu::relaxed)) return;  // Relaxed: it changes only under XidGen.
     lock_of(page).acquire(user.client, Mode::exclusive);
     add_page(user, page);
     log();

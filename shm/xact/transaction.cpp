@@ -59,6 +59,10 @@ Xid Transaction::xid_for_writing() {
   return savepoint_xid_;
 }
 
+bool Transaction::is_ready_for(Xid xid) const {
+  return slrus_.commit_log.slru.is_extended_to(xid) && slrus_.parents.slru.is_extended_to(xid);
+}
+
 void Transaction::extend_to(Xid xid) {
   slrus_.commit_log.extend_to(wal, xid);
   slrus_.parents.extend_to(wal, xid);

@@ -13,7 +13,7 @@ extern const Module transaction_module;
 
 enum class Ending : uint8_t { commit, commit_asynchronously, abort };
 
-class Transaction final : ProcArray::Extender {
+class Transaction final : XidExtender {
  public:
   Transaction(const Segment& segment, Client& client, Nanoseconds sync_time);
 
@@ -45,6 +45,7 @@ class Transaction final : ProcArray::Extender {
   Fate fate_of(Xid xid);
 
  private:
+  bool is_ready_for(Xid xid) const override;
   void extend_to(Xid xid) override;
   void record_ending(Ending ending);
   CommitLog::Entry look_up(Xid xid);
