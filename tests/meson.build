@@ -47,6 +47,7 @@ e2e_sources = files(
   'e2e/verdicts_test.cpp',
   'e2e/watching_test.cpp',
   'e2e/window_test.cpp',
+  'e2e/write_path_test.cpp',
   'e2e/traces_test.cpp',
 )
 
@@ -67,6 +68,7 @@ bench_sources = files(
   'bench/strategies_bench.cpp',
   'bench/target.cpp',
   'bench/trace_bench.cpp',
+  'bench/write_path_bench.cpp',
 )
 
 ticket_schedules_sources = files('bench/sim/relacy.cpp', 'bench/sim/ticket_schedules.cpp')

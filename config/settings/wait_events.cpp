@@ -81,17 +81,14 @@ const WaitEvent* lookup_wait_event(std::string_view text) {
   const std::string_view name = trim(is_typed ? text.substr(colon + 1) : text);
   std::vector<std::string> names;
   for (const WaitEvent& event : wait_events()) {
-    names.push_back(is_typed ? event.full_name() : std::string(event.name));
+    names.push_back(lower_case(is_typed ? event.full_name() : std::string(event.name)));
     if (is_typed && !has_type(event, lower_case(trim(text.substr(0, colon))))) continue;
     if (lower_case(name) == lower_case(event.name) ||
         is_one_of(lower_case(name), event.other_names))
       return &event;
   }
   if (!is_typed && !looks_like_an_event(name)) return nullptr;
-  throw UserError(
-      "the wait event '{}' is not modelled{}; 'shmlab list wait-events' shows those that are, and "
-      "the workload 'server' runs a real PostgreSQL, with all of them",
-      text, suggestion(text, names));
+  throw UserError("the wait event '{}' is not modelled: see 'shmlab list wait-events', or run a real PostgreSQL with the workload 'server'{}", text, suggestion(text, names));
 }
 
 }  // namespace shmlab

@@ -190,7 +190,8 @@ TEST_CASE("a reclaimer without a freelist is refused", "[buffers]") {
 
 TEST_CASE("a large scan keeps to its ring", "[buffers]") {
   const std::string scan = "buffers --clients 1 --pattern scan --read-time 0 --write-time 0 ";
-  CHECK(metrics_of(scan + "--pages 16693 --ops 16693")["buffers_used"] == 32);
+  CHECK(metrics_of(scan + "--pages 16693 --ops 16693")["buffers_used"] == 94);
+  CHECK(metrics_of(scan + "--pages 16693 --ops 999 --postgres 17")["buffers_used"] == 32);
   CHECK(metrics_of(scan + "--pages 4096 --ops 5000")["buffers_used"] == 4096);
   CHECK(metrics_of(scan + "--ops 5000 --access-strategy normal")["buffers_used"] == 5000);
   CHECK(metrics_of(scan + "--ops 5000 --writes 100")["buffers_used"] == 5000);

@@ -20,11 +20,11 @@ TEST_CASE("a release sets each strategy, and explicit settings override it", "[c
   CHECK(old.text(setting::lwlock) == "cas");
   CHECK(old.text(setting::spinlock) == "tas");
   CHECK_FALSE(old.has(setting::sweep));
-  CHECK(resolve(snapshot, {{"postgres", "12"}}).text(setting::lwlock) == "atomic-listwalk");
+  CHECK(resolve(snapshot, {{"postgres", "11"}}).text(setting::lwlock) == "atomic-listwalk");
 
   for (const auto& [setting, value] : release_settings("18")) {
     CAPTURE(setting->name);
-    CHECK(setting->fallback == value.text);
+    CHECK(is_default(*setting, value.text));
   }
 }
 
