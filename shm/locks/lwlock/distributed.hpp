@@ -1,7 +1,8 @@
 // A lock whose readers write no shared line and run no atomic instruction, for as long as it is
 // biased towards them (reader_slots.hpp). A writer takes the inner lock and evicts them. When that
-// happens too often to pay (bias_budget.hpp), the bias goes, and this is the `atomic` lock. The
-// idea of a revocable bias over an ordinary lock is from Dice and Kogan's BRAVO.
+// happens too often to pay (bias_budget.hpp), the bias goes, and this is the `atomic` lock with
+// a short spin before it sleeps. The idea of a revocable bias over an ordinary lock is from Dice
+// and Kogan's BRAVO.
 #pragma once
 
 #include "shm/locks/lwlock/atomic.hpp"
@@ -16,6 +17,7 @@ struct DistributedLwLock {
   static constexpr uint32_t biased = open | suspended;
   static constexpr uint32_t one_identity = 4;
   static constexpr Nanoseconds spin_time = 10 * microsecond;  // About what a sleep would cost.
+  static constexpr int spins_before_sleep = 3;  // Each ends with an attempt that may lose a race.
 
   using PerProcess = ReaderArea;
 
@@ -91,6 +93,22 @@ struct DistributedLwLock {
     return read_bias();
   }
 
+  void acquire_inner(Client& client, LockId id, Mode mode) {
+    if (!inner.try_acquire(client, id, mode)) outwait_holders(client, id, mode);
+  }
+
+  // Whoever sleeps here may hold a page's lock, whose waiters would then all sleep too.
+  [[gnu::noinline]] void outwait_holders(Client& client, LockId id, Mode mode) {
+    const uint32_t conflicts =
+        mode == Mode::shared ? AtomicLwLock::exclusive : AtomicLwLock::holders;
+    const auto is_free = [conflicts](uint32_t state) { return (state & conflicts) == 0; };
+    for (int attempt = 0; attempt < spins_before_sleep; ++attempt) {
+      if (!spin_briefly(Wait(client, id.in(mode)), inner.state, is_free, spin_time)) break;
+      if (inner.try_acquire(client, id, mode)) return;
+    }
+    inner.acquire(client, id, mode);
+  }
+
   [[gnu::noinline]] bool subscribe(Client& client, LockId id) {
     const OwnSlot slot(client, id, this);
     if (slot.occupied()) return false;  // By another lock that we hold.
@@ -108,7 +126,7 @@ struct DistributedLwLock {
     uint32_t state = read_bias();
     leave_slot(client, id, state);
     if ((state & biased) != 0 && subscribe(client, id)) return;
-    inner.acquire(client, id, Mode::shared);
+    acquire_inner(client, id, Mode::shared);
     if (!budget.favours_bias(client, ReaderArea::own(client).unbiased_reads)) return;
     state = read_bias();
     uint32_t identity = identity_in(state);
@@ -128,7 +146,7 @@ struct DistributedLwLock {
       leave_slot(client, id, state);
       outwait_writer(client, id.in(Mode::exclusive));
     }
-    inner.acquire(client, id, Mode::exclusive);
+    acquire_inner(client, id, Mode::exclusive);
     if ((read_bias() & open) != 0) evict_readers(client, id, true);
   }
 
