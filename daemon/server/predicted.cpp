@@ -10,7 +10,6 @@
 namespace shmlab::sim {
 namespace {
 
-constexpr Nanoseconds remote_round_trip = 100 * microsecond;
 constexpr uint32_t usual_seeds = 5;
 // A prepared statement is planned anew five times, and then gets the plan that it keeps.
 constexpr uint64_t untimed_ops_prepared = 7;
@@ -93,7 +92,7 @@ class ServerPrediction {
     return {.seed = seed,
             .flush_time = settings_[setting::commit_time],
             .remote_cpus = is_remote ? std::min(clients_, Machine::cpus_max - 1) : 0,
-            .remote_round_trip = remote_round_trip,
+            .remote_round_trip = settings_[setting::round_trip],
             .tally = Bench::log_prefix,
             .on_line = [this](const Guest& /*guest*/, std::string_view line) { count(line); },
             .is_client = [this](const Guest& guest) { return programs_.is_client(guest); }};

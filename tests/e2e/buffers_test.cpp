@@ -190,7 +190,8 @@ TEST_CASE("a reclaimer without a freelist is refused", "[buffers]") {
 
 TEST_CASE("a large scan keeps to its ring", "[buffers]") {
   const std::string scan = "buffers --clients 1 --pattern scan --read-time 0 --write-time 0 ";
-  CHECK(metrics_of(scan + "--pages 16693 --ops 16693")["buffers_used"] == 32);
+  CHECK(metrics_of(scan + "--pages 16693 --ops 16693")["buffers_used"] == 94);
+  CHECK(metrics_of(scan + "--pages 16693 --ops 999 --postgres 17")["buffers_used"] == 32);
   CHECK(metrics_of(scan + "--pages 4096 --ops 5000")["buffers_used"] == 4096);
   CHECK(metrics_of(scan + "--ops 5000 --access-strategy normal")["buffers_used"] == 5000);
   CHECK(metrics_of(scan + "--ops 5000 --writes 100")["buffers_used"] == 5000);
@@ -266,7 +267,7 @@ TEST_CASE("pgbench makes as many accesses and snapshots as a real server", "[buf
           {"--scale 1 --script tpcb-like", 15.3, 10, 0.05},
           {"--scale 10 --script tpcb-like", 17.9, 10, 0.05},
       }));
-  const Json metrics = metrics_of("pgbench --clients 3 --ops 300 --commit-time 0 " + arguments);
+  const Json metrics = metrics_of("pgbench --clients 1 --ops 900 --commit-time 0 " + arguments);
   CHECK(metrics["ops"] == 900);
   CHECK(metrics["accesses_per_transaction"].get<double>() == Approx(accesses).epsilon(tolerance));
   CHECK(metrics["snapshots_per_transaction"] == snapshots);

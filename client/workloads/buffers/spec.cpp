@@ -6,6 +6,7 @@
 #include "client/workloads/pool/settings.hpp"
 #include "config/base/errors.hpp"
 #include "config/settings/resolve.hpp"
+#include "shm/buffers/ring_sizes.hpp"
 
 namespace shmlab {
 namespace {
@@ -98,7 +99,7 @@ extern const WorkloadSpec buffers_workload = {
     .operation = "request",
     .columns = {"hit-ratio", "p99"},
     .module = {.title = pool_title,
-               .uses = {&pool_workload_module},
+               .uses = {&pool_workload_module, &ring_module},
                .settings = {&setting::pages, &setting::drops, &setting::cleanups,
                             &setting::access_strategy, &setting::trace, &setting::trace_column,
                             &setting::trace_size_column, &setting::trace_unit,

@@ -6,7 +6,6 @@
 namespace shmlab {
 
 enum class Script : int8_t { file = Value::a_file, select_only, tpcb_like, simple_update };
-enum class DriverPlace : uint8_t { local, remote };
 
 namespace setting {
 
@@ -23,12 +22,6 @@ inline constexpr ChoiceSetting<Script> script(
      .choices = "select-only tpcb-like simple-update",
      .or_file = true,
      .help = "the transaction; pgbench takes the first two, and mixes them by writes"});
-
-inline constexpr ChoiceSetting<DriverPlace> drivers(
-    {.name = "drivers",
-     .fallback = "local",
-     .choices = "local remote",
-     .help = "whether pgbench itself runs on the server's CPUs, or on another machine"});
 
 }  // namespace setting
 
