@@ -7,6 +7,7 @@
 
 #include "client/experiment/grouping.hpp"
 #include "client/experiment/sizing.hpp"
+#include "client/harness/general_metrics.hpp"
 
 namespace shmlab {
 namespace {
@@ -108,7 +109,7 @@ std::string why_unfit(const Point& point) {
     return fmt::format("the prediction had not settled, as {}; give --duration {} or more",
                        point.unsettled->cause, point.unsettled->duration_needed);
   }
-  const auto stalls = point.metrics.find("stalls");
+  const auto stalls = point.metrics.find(stalls_metric.name);
   if (stalls != point.metrics.end() && stalls->second < 1)
     return "there was less than one stall a trial; run for longer, or give more --stalls";
   return "";

@@ -16,6 +16,8 @@ inline const Metric cpu_metric = {.name = "cpu_seconds",
 inline const Metric switches_metric = {
     .name = "context_switches", .better = Better::less, .is_total = true};
 
+inline const Metric stalls_metric = {.name = "stalls", .shows_progress = false};
+
 inline std::vector<Metric> general_metrics() { return {ops_metric, cpu_metric, switches_metric}; }
 
 }  // namespace shmlab

@@ -37,8 +37,7 @@ Run::Run(const Segment& segment, Settings settings, uintptr_t base, ProcNumber f
       ops_metric_(catalog_.derived(ops_metric)),
       cpu_metric_(catalog_.derived(cpu_metric)),
       switches_metric_(catalog_.derived(switches_metric)) {
-  if (settings_.value_or(setting::stalls, 0) > 0)
-    stall_count_ = catalog_.counter({.name = "stalls", .shows_progress = false});
+  if (settings_.value_or(setting::stalls, 0) > 0) stall_count_ = catalog_.counter(stalls_metric);
   assign_slots(first_slot);
   workload_ = settings_.workload().make({settings_, segment_, layout_, input_, pace_, slots_});
   const size_t each = settings_.engine() == Engine::checker ? 0 : catalog_.histogram_count();

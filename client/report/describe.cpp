@@ -13,9 +13,12 @@ void add_violations(Document& document, const Comparison& comparison) {
   for (const Row* row : comparison.rows()) {
     for (const Violation& violation : row->point->violations) {
       const std::string name = row->name();
+      const std::string where = name.empty() ? "" : " in " + name;
+      const char* const heading = row->point->wrong ? "Expected violation" : "VIOLATION";
       document.paragraph(
-          fmt::format("{}{}: {}: {}", row->point->wrong ? "Expected violation" : "VIOLATION",
-                      name.empty() ? "" : " in " + name, violation.kind, violation.message),
+          violation.kind == Violation::could_not_run
+              ? fmt::format("FAILED{}: {}", where, violation.message)
+              : fmt::format("{}{}: {}: {}", heading, where, violation.kind, violation.message),
           Tone::bad);
       add_story(document, violation);
     }

@@ -11,6 +11,7 @@
 #include "shm/locks/settings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
+#include "config/settings/scenario.hpp"
 
 namespace shmlab {
 
@@ -49,6 +50,16 @@ TEST_CASE("each workload's settings travel whole, and resolve to themselves", "[
       given.push_back({std::string(setting->name), value.text});
     CHECK(resolve(point.workload(), given) == point);
   }
+}
+
+TEST_CASE("a range doubles, and ends with its end", "[config]") {
+  using Texts = std::vector<std::string>;
+  CHECK(make_axis("clients", {"1..6", "9"}, "").values == Texts{"1", "2", "4", "6", "9"});
+  CHECK(make_axis("buffers", {"8MB..32MB"}, "").values == Texts{"1024", "2048", "4096"});
+  CHECK(make_axis("think", {"500ns..2us"}, "").values == Texts{"500ns", "1us", "2us"});
+  CHECK(make_axis("trace", {"../a..b"}, "").values == Texts{"../a..b"});
+  CHECK_THROWS_WITH(make_axis("think", {"0..1us"}, ""), Contains("cannot start at 0"));
+  CHECK_THROWS_WITH(make_axis("clients", {"8..2"}, ""), Contains("backwards"));
 }
 
 TEST_CASE("each server setting has a list of its own, and quotes keep a value whole", "[config]") {

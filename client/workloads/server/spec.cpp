@@ -17,7 +17,8 @@ void server_defaults(Draft& draft) {
   if (server_settings_in(settings).contains("shared_buffers")) {
     draft.drop(setting::buffers, "together with --set shared_buffers");
   }
-  if (settings[setting::drivers] == DriverPlace::local) draft.drop(setting::round_trip, "without --drivers remote");
+  if (settings[setting::drivers] == DriverPlace::local)
+    draft.drop(setting::round_trip, "without --drivers remote");
   if (settings.engine() == Engine::model) {
     draft.suggest(setting::commit_time, "200us");
     if (draft.given(setting::duration)) draft.drop(setting::budget, "together with --duration");
@@ -78,7 +79,8 @@ extern const WorkloadSpec server_workload = {
                             &setting::configure, &setting::set, &setting::init, &setting::script,
                             &setting::protocol, &setting::scale, &setting::age, &setting::buffers,
                             &setting::prewarm, &setting::commit_time, &setting::idle,
-                            &setting::drivers, &setting::round_trip, &setting::budget, &setting::run_ahead},
+                            &setting::drivers, &setting::round_trip, &setting::budget,
+                            &setting::run_ahead},
                .defaults = server_defaults,
                .validate = validate_server},
     .roles = server_roles,
