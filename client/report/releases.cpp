@@ -1,6 +1,9 @@
 // What a comparison of releases does and does not compare.
 #include "config/settings/releases.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <set>
 
 #include "client/report/sections.hpp"

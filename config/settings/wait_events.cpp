@@ -88,7 +88,10 @@ const WaitEvent* lookup_wait_event(std::string_view text) {
       return &event;
   }
   if (!is_typed && !looks_like_an_event(name)) return nullptr;
-  throw UserError("the wait event '{}' is not modelled: see 'shmlab list wait-events', or run a real PostgreSQL with the workload 'server'{}", text, suggestion(text, names));
+  throw UserError(
+      "the wait event '{}' is not modelled: see 'shmlab list wait-events', or run a real "
+      "PostgreSQL with the workload 'server'{}",
+      text, suggestion(text, names));
 }
 
 }  // namespace shmlab

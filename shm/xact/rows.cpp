@@ -56,9 +56,10 @@ bool Rows::claim(Transaction& transaction, RowPage& page, uint64_t row, Version 
     const Header header = read(row);
     if (header.is(version)) {
       claimed = replace(row, header, {own, header.version + 1U, 0});
-    } else if (!header.is(version + 1) || header.is_settled()) {
-      break;
-    } else if (transaction.is_in_progress(header.writer)) {
+      continue;
+    }
+    if (!header.is(version + 1) || header.is_settled()) break;
+    if (transaction.is_in_progress(header.writer)) {
       page.unlock();  // The writer may need the page again before it ends.
       if (!std::exchange(has_tuple_lock, true)) transaction.locks.lock(tuple, LockMode::exclusive);
       transaction.wait_for(header.writer);

@@ -178,9 +178,9 @@ TEST_CASE("each wait event's scenario provokes it", "[write-path]") {
     std::string text = read_file(source_path("config/wait-events/" + bare + ".toml"));
     text.erase(text.find("[[experiment.step]]", text.find("[[experiment.step]]") + 1));
     const TempFolder folder;
-    const Json points =
-        result_of("compare " + folder.write("first.toml", text) + " --ops 12 --warmup 2ms --repeat 1")
-            .at("points");
+    const Json points = result_of("compare " + folder.write("first.toml", text) +
+                                  " --ops 12 --warmup 2ms --repeat 1")
+                            .at("points");
     CHECK(longest_wait(points.back()) == bare);
   }
 }
