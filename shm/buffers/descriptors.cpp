@@ -103,10 +103,13 @@ void Descriptors::install(BufferId buffer, const Resident& resident) const {
   descriptor.tag.init(resident.tag);
   descriptor.contents.init(resident.tag);
   descriptor.unwritten_changes.init(resident.dirty ? 1 : 0);
-  const BufferState state =
-      tag_valid | valid | resident.usage_count * one_usage | (resident.dirty ? dirty : 0);
+  set_state_at_rest(
+      buffer, tag_valid | valid | resident.usage_count * one_usage | (resident.dirty ? dirty : 0));
+}
+
+void Descriptors::set_state_at_rest(BufferId buffer, BufferState state) const {
   is_combined_ ? combined(buffer).init(CombinedState::release_ok | state)
-               : descriptor.state.init(state);
+               : (*this)[buffer].state.init(state);
 }
 
 void Descriptors::check_at_rest(Violations& violations) const {

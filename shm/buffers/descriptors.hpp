@@ -144,6 +144,7 @@ class Descriptors {
 
   // The supervisor's.
   void install(BufferId buffer, const Resident& resident) const;
+  void set_state_at_rest(BufferId buffer, BufferState state) const;
   void check_at_rest(Violations& violations) const;
 
   // Of the buffers that hold a page, right now.

@@ -81,7 +81,7 @@ const char* QueueMemory::fault(uint32_t usage_limit) const {
     if (queues.page(buffer) != tag) return "a buffer is queued for another page than it holds";
     if ((tag == PageTag::none) != (queues.queue_of(buffer) == QueueId::unused))
       return "the unused buffers are not those that are queued as such";
-    if (usage_count(descriptors[buffer].state.peek()) > usage_limit)
+    if (usage_count(descriptors.peek_state(buffer)) > usage_limit)
       return "a buffer's count is above the policy's limit";
   }
   const NodeId hand = queues.hand();

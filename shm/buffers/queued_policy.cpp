@@ -16,9 +16,9 @@ auto with_policy(uint8_t strategy, Operation operation) {
   });
 }
 
-void set_usage_at_rest(BufferDesc& descriptor, uint32_t count) {
-  descriptor.state.init((descriptor.state.peek() & ~buffer_state::usage) +
-                        count * buffer_state::one_usage);
+void set_usage_at_rest(const Descriptors& descriptors, BufferId buffer, uint32_t count) {
+  const BufferState rest = descriptors.peek_state(buffer) & ~buffer_state::usage;
+  descriptors.set_state_at_rest(buffer, rest + count * buffer_state::one_usage);
 }
 
 }  // namespace
@@ -125,12 +125,12 @@ std::vector<BufferId> QueuedPolicy::dirty_ahead(Client& client, uint32_t count) 
 }
 
 uint32_t QueuedPolicy::usage_at_rest(BufferId buffer) const {
-  return usage_count(memory_.descriptors[buffer].state.peek());
+  return usage_count(memory_.descriptors.peek_state(buffer));
 }
 
 void QueuedPolicy::hit_at_rest(BufferId buffer) const {
   if (usage_limit() > 0 && usage_at_rest(buffer) < usage_limit())
-    set_usage_at_rest(memory_.descriptors[buffer], usage_at_rest(buffer) + 1);
+    set_usage_at_rest(memory_.descriptors, buffer, usage_at_rest(buffer) + 1);
   const PolicyQueues queues(memory_);
   if (const auto queue = hit_moves(queues.queue_of(buffer)))
     queues.move_to_young_end(buffer, *queue);
@@ -138,7 +138,7 @@ void QueuedPolicy::hit_at_rest(BufferId buffer) const {
 
 BufferId QueuedPolicy::miss_at_rest(Arrival arrival) const {
   const BufferId buffer = place(PolicyQueues(memory_), arrival, {}).buffer;
-  set_usage_at_rest(memory_.descriptors[buffer], 0);
+  set_usage_at_rest(memory_.descriptors, buffer, 0);
   return buffer;
 }
 

@@ -71,12 +71,12 @@ Examined PolicyQueues::examine(BufferId buffer, Ageing ageing) const {
   using Outcome = Examined::Outcome;
   const Descriptors& descriptors = memory_.descriptors;
   const BufferState state =
-      client_ != nullptr ? descriptors.lock(*client_, buffer) : descriptors[buffer].state.peek();
+      client_ != nullptr ? descriptors.lock(*client_, buffer) : descriptors.peek_state(buffer);
   const uint32_t count = usage_count(state);
   const bool is_spared = count >= ageing.spared_from;
   const BufferState aged = state - std::min(count, ageing.cost) * buffer_state::one_usage;
   if (client_ == nullptr) {
-    descriptors[buffer].state.init(is_spared ? aged : state);
+    descriptors.set_state_at_rest(buffer, is_spared ? aged : state);
   } else if (descriptors.pin_count(*client_, buffer, state) != 0) {
     descriptors.unlock(*client_, buffer, state);
     client_->count(memory_.ticks);
