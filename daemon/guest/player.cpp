@@ -131,16 +131,26 @@ void Player::record(Memory& guest, const GuestEntry& entry, Nanoseconds began) {
     spin.spins += is_pause ? 1 : 0;
     spin.spin_time += recorded_since(began);
   }
-  constexpr Nanoseconds hit_time_max = 2;
-  if (!is_swap && computer_.now() - began <= hit_time_max && entry.event != event_write) return;
-  if (!is_swap && computer_.caches().line_at(word_of(entry).address)->transfers == 0) return;
-  Profile::Use& use = profile_->uses[key];
-  use.time_lost += recorded_since(began);
-  use.swaps_after_waiting += has_waited ? 1 : 0;
-  if (is_swap && use.swaps++ == 0 && entry.address >= GUEST_SHARED_BASE + sizeof use.bytes_before) {
+  if (is_swap) {
+    uint64_t bytes_before = 0;
     const auto* const word = static_cast<const char*>(word_of(entry).address);
-    std::memcpy(&use.bytes_before, word - sizeof use.bytes_before, sizeof use.bytes_before);
+    if (entry.address >= GUEST_SHARED_BASE + sizeof bytes_before) {
+      std::memcpy(&bytes_before, word - sizeof bytes_before, sizeof bytes_before);
+    }
+    Profile::Swaps& swaps = profile_->swaps[{bytes_before, {key.code[0]}}];
+    ++swaps.count;
+    swaps.after_waiting += has_waited ? 1 : 0;
+    if (has_waited || is_warm(entry)) profile_->uses[key].bytes_before_swap = bytes_before;
   }
+  // A table of every line's every use would take a tenth of the host's time.
+  constexpr Nanoseconds hit_time_max = 2;
+  const bool is_hit = computer_.now() - began <= hit_time_max && entry.event != event_write;
+  if (!is_hit && is_warm(entry)) profile_->uses[key].time_lost += recorded_since(began);
+}
+
+bool Player::is_warm(const GuestEntry& entry) const {
+  constexpr uint32_t transfers_min = 8;
+  return computer_.caches().line_at(word_of(entry).address)->transfers >= transfers_min;
 }
 
 uint32_t Player::spin(Memory& guest, const GuestEntry& subject) {

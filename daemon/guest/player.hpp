@@ -42,6 +42,7 @@ class Player {
   bool compare_exchange(Memory& guest, const GuestEntry& entry);
   bool access(Memory& guest, const GuestEntry& entry);
   void record(Memory& guest, const GuestEntry& entry, Nanoseconds began);
+  bool is_warm(const GuestEntry& entry) const;
   int32_t& counted_ahead(uint64_t address) {
     return counted_ahead_[(address * 0x9e3779b97f4a7c15 >> 32) % counted_ahead_.size()];
   }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -21,12 +22,16 @@ struct Profile {
   };
   struct Use {
     Nanoseconds time_lost = 0;  // Waiting for its line, or spinning.
-    uint64_t swaps = 0;         // Compare-and-exchanges that changed the word.
-    uint64_t swaps_after_waiting = 0;
-    uint64_t bytes_before = 0;  // The eight below the word, which may say what it belongs to.
+    // If it changed the word by compare-and-exchange: the eight bytes below that word, which may
+    // say what it belongs to.
+    std::optional<uint64_t> bytes_before_swap;
     uint64_t spins = 0;
     uint64_t naps = 0;          // Sleeps within a spin loop.
     Nanoseconds spin_time = 0;  // With those.
+  };
+  struct Swaps {
+    uint64_t count = 0;
+    uint64_t after_waiting = 0;
   };
   struct Wait {
     uint64_t sleeps = 0;
@@ -42,7 +47,9 @@ struct Profile {
   };
 
   Nanoseconds opened_at = 0;
-  std::unordered_map<Key, Use, Hash> uses;
+  std::unordered_map<Key, Use, Hash> uses;  // Of the lines that move often.
+  std::unordered_map<Key, Swaps, Hash>
+      swaps;  // All, with those eight bytes in place of an address.
   std::map<std::string, Wait, std::less<>> waits;  // By the program's label.
 };
 

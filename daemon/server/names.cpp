@@ -34,8 +34,8 @@ ServerNames::ServerNames(Bench& bench, const Guest& postmaster, const Caches& ca
   }
   std::set<uint64_t> addresses;
   for (const auto& [key, use] : uses_) {
-    if (use.swaps > 0 && acquires_lwlock(function_at(key.code[0])))
-      lock_words_[key.address] = use.bytes_before;
+    if (use.bytes_before_swap && acquires_lwlock(function_at(key.code[0])))
+      lock_words_[key.address] = *use.bytes_before_swap;
     if (use.spin_time > 0) addresses.insert(key.address);
     const auto worst = worst_uses_.find(caches.line_at(reinterpret_cast<void*>(key.address)));
     if (worst != worst_uses_.end() && use.time_lost >= worst->second.second.time_lost)
@@ -71,7 +71,9 @@ void ServerNames::ask(Bench& bench, uint64_t segment_start, const std::set<uint6
       " WHERE name IS NOT NULL AND off IS NOT NULL;",
       segment_start);
   std::set<uint64_t> lock_bytes;
-  for (const auto& [word, bytes] : lock_words_) lock_bytes.insert(bytes);
+  for (const auto& [key, swaps] : profile_.swaps) {
+    if (acquires_lwlock(function_at(key.code[0]))) lock_bytes.insert(key.address);
+  }
   const auto call = [&](const char* function, const std::set<uint64_t>& keys) {
     statements += fmt::format(
         "CREATE FUNCTION pg_temp.{0}(int8) RETURNS text AS 'shmlab_names' LANGUAGE C;"
@@ -89,14 +91,18 @@ void ServerNames::ask(Bench& bench, uint64_t segment_start, const std::set<uint6
   }
 }
 
-ServerNames::Place ServerNames::place_of(uint64_t address) const {
-  const auto known = places_.find(address);
+std::optional<std::string> ServerNames::tranche_at(uint64_t address) const {
   const auto word = lock_words_.find(address);
   const auto tranche = word != lock_words_.end() ? tranches_.find(word->second) : tranches_.end();
-  const bool is_lock = tranche != tranches_.end();
-  if (known != places_.end() && (!is_lock || known->second.structure != "PGPROC"))
+  return tranche != tranches_.end() ? std::optional(tranche->second) : std::nullopt;
+}
+
+ServerNames::Place ServerNames::place_of(uint64_t address) const {
+  const auto known = places_.find(address);
+  const std::optional<std::string> tranche = tranche_at(address);
+  if (known != places_.end() && (!tranche || known->second.structure != "PGPROC"))
     return known->second;
-  if (is_lock) return {"LWLock " + tranche->second, "LWLock " + tranche->second};
+  if (tranche) return {"LWLock " + *tranche, "LWLock " + *tranche};
   if (address >= segment_end_) return {"dynamic shared memory", "dynamic shared memory"};
   const auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin())
@@ -134,24 +140,24 @@ Waits ServerNames::waits() const {
     waits.add_sleeps(label, static_cast<double>(wait.sleeps), static_cast<double>(wait.time),
                      static_cast<double>(wait.client_time));
   }
+  for (const auto& [key, swaps] : profile_.swaps) {
+    const auto tranche = tranches_.find(key.address);
+    if (tranche == tranches_.end() || !acquires_lwlock(function_at(key.code[0]))) continue;
+    waits.lock(tranche->second).acquires += static_cast<double>(swaps.count);
+    waits.lock(tranche->second).contended += static_cast<double>(swaps.after_waiting);
+  }
   for (const auto& [key, use] : uses_) {
-    const auto word = lock_words_.find(key.address);
-    const auto tranche = word != lock_words_.end() ? tranches_.find(word->second) : tranches_.end();
-    const bool is_lwlock = tranche != tranches_.end();
-    if (is_lwlock && acquires_lwlock(function_at(key.code[0]))) {
-      waits.lock(tranche->second).acquires += static_cast<double>(use.swaps);
-      waits.lock(tranche->second).contended += static_cast<double>(use.swaps_after_waiting);
-    }
+    const std::optional<std::string> tranche = tranche_at(key.address);
     if (use.spin_time <= 0) continue;
     LockUse& lock =
-        waits.lock(is_lwlock ? tranche->second : "spinlock in " + place_of(key.address).structure);
+        waits.lock(tranche ? *tranche : "spinlock in " + place_of(key.address).structure);
     const auto time = static_cast<double>(use.spin_time);
     lock.spins += static_cast<double>(use.spins);
     lock.sleeps += static_cast<double>(use.naps);
     lock.wait_ns += time;
-    lock.spinlock_wait_ns += is_lwlock ? time : 0;
+    lock.spinlock_wait_ns += tranche ? time : 0;
     waits.add_client_time(lock.name,
-                          is_lwlock ? TimeShare::Kind::inner_spinlock : TimeShare::Kind::lock,
+                          tranche ? TimeShare::Kind::inner_spinlock : TimeShare::Kind::lock,
                           key.by_client ? time : 0);
   }
   return waits;

@@ -27,6 +27,7 @@ class ServerNames final : public LineNames {
   void read_symbols(const fs::path& file, uint64_t load_offset);
   std::string function_at(uint64_t code) const;
   void ask(Bench& bench, uint64_t segment_start, const std::set<uint64_t>& addresses);
+  std::optional<std::string> tranche_at(uint64_t address) const;
   Place place_of(uint64_t address) const;
 
   const Caches& caches_;
