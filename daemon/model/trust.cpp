@@ -14,7 +14,8 @@ std::string_view error_on(Evidence evidence) {
       return "Against real PostgreSQL servers, the model's median error is 27%, and one point in "
              "ten is off by over 125%.";
     case Evidence::real_code:
-      return "TODO";
+      return "Against 16 published points from one real server, the model's median error is 33%, "
+             "and its worst 119%.";
     case Evidence::none:
       break;
   }
