@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <map>
 #include <set>
 
 #include "config/base/errors.hpp"
 #include "config/base/limits.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/assignments.hpp"
 #include "config/settings/flags.hpp"
 #include "config/settings/inapplicable.hpp"
 
@@ -15,11 +17,6 @@ namespace shmlab {
 namespace {
 
 using Axes = std::vector<const Axis*>;
-
-void override_with(Axes& axes, const Axis& axis) {
-  std::erase_if(axes, [&](const Axis* other) { return other->name == axis.name; });
-  axes.push_back(&axis);
-}
 
 bool takes(const WorkloadSpec& workload, Engine engine, std::string_view name) {
   return is_among(settings_of(workload, engine), setting_named(name));
@@ -81,7 +78,20 @@ class Planner {
     Axes axes;
   };
 
-  Axes axes_for(const Experiment& experiment, const ScenarioStep& step, Engine engine) const {
+  // A server's settings are overridden name by name.
+  void override_with(Axes& axes, const Axis& axis) {
+    const Axis* added = &axis;
+    if (const auto old = std::ranges::find(axes, axis.name, &Axis::name); old != axes.end()) {
+      if (setting_named(axis.name).type == Type::assignments) {
+        overlaid_.emplace_back(axis).values = assignments_overlaid((*old)->values, axis.values);
+        added = &overlaid_.back();
+      }
+      axes.erase(old);
+    }
+    axes.push_back(added);
+  }
+
+  Axes axes_for(const Experiment& experiment, const ScenarioStep& step, Engine engine) {
     Axes axes;
     for (const std::vector<Axis>* layer : {&experiment.axes, &step.axes}) {
       for (const Axis& axis : *layer) {
@@ -196,6 +206,7 @@ class Planner {
   bool checking_;
   const Resolver& resolver_;
   std::vector<Axis> flags_;
+  std::deque<Axis> overlaid_;
   std::set<std::string> open_ended_;  // Flags given as "all".
   std::set<std::string> effective_;
   std::set<std::string> checked_;

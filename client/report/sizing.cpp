@@ -174,12 +174,13 @@ std::string cold_start_in_words(const Comparison& comparison, const Answer& answ
     share = filled / answer.misses(*row);
   }
   if (smallest == nullptr) return "";
+  const std::string name = name_of(comparison, *smallest, smallest->keys.size());
   return fmt::format(
-      "Each replay starts with an empty pool. Filling it makes {} of the misses at {}, and more in "
-      "a "
-      "larger one. A server that has been running is spared some of those; a longer trace makes "
-      "them matter less.",
-      show_percent(share), show_pool(buffers_of(*smallest->point)));
+      "Each replay starts with an empty pool. Filling it makes {} of the misses at {}{}, and more "
+      "in a larger one. A server that has been running is spared some of those; a longer trace "
+      "makes them matter less.",
+      show_percent(share), show_pool(buffers_of(*smallest->point)),
+      name.empty() ? "" : " with " + name);
 }
 
 }  // namespace
@@ -230,7 +231,7 @@ void add_miss_table(Document& document, const Comparison& comparison) {
     const std::optional<double> time = sizing_of(row).read_seconds;
     return time ? show_in(Unit::seconds, *time) : "";
   });
-  add({"against the size before"}, [&](const Row& row) { return answer.against_smaller(row); });
+  add({"against the next smaller"}, [&](const Row& row) { return answer.against_smaller(row); });
   add_column(table, comparison, {"verdict"}, [&](const Row& row, const Group& group) {
     return row.point->failed() ? Cell("FAILED", Tone::bad) : answer.against_baseline(row, group);
   });

@@ -112,16 +112,18 @@ class Builder {
   }
 
  private:
-  // One that has all the modules of contrib that are named.
+  // Of those that have all the named modules of contrib, the one with the fewest others. So the
+  // same command finds the same build, and with it the same cluster.
   std::optional<fs::path> find(const std::string& stem, const std::set<std::string>& words) {
+    std::pair<size_t, std::string> best;
     for (const Cache::Entry& entry : cache_.entries()) {
       const std::string name = entry.path.filename();
       if (!name.starts_with(stem)) continue;
+      const std::vector<std::string> unbuilt = lines_of(contents_of(entry.path / "unbuilt"));
       const auto is_named = [&](const std::string& module) { return words.contains(module); };
-      if (std::ranges::any_of(lines_of(contents_of(entry.path / "unbuilt")), is_named)) continue;
-      if (std::optional<fs::path> found = cache_.find(name)) return found;
+      if (std::ranges::none_of(unbuilt, is_named)) best = std::max(best, {unbuilt.size(), name});
     }
-    return {};
+    return best.second.empty() ? std::nullopt : cache_.find(best.second);
   }
 
   // Copies the nearest build whose configuration still holds, and gives what that was made from.

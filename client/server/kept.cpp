@@ -11,6 +11,8 @@
 #include <sys/shm.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <set>
 #include <sstream>

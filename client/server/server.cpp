@@ -92,6 +92,7 @@ Server::Running Server::start_pgbench(const Settings& settings, uint32_t clients
   if (files_.script.empty()) {
     words.push_back("--builtin=" + settings.text(setting::script));
   } else {
+    script_name_ = settings.text(setting::script);
     words.push_back("--file=" + files_.script.string());
     words.push_back("--scale=" + settings.text(setting::scale));
   }
@@ -113,7 +114,18 @@ void Server::fail(const Running& program, int status) {
   std::optional<Violation> said =
       told_in(program.log, Violation::could_not_run,
               {"ERROR:", "FATAL:", "error:", "fatal:", "abort", "shmlab"});
-  if (said) throw ServerFailure(*said);
+  if (said) {
+    const size_t copy =
+        script_name_.empty() ? std::string::npos : said->message.find(files_.script);
+    if (copy != std::string::npos)
+      said->message.replace(copy, files_.script.string().size(), script_name_);
+    // From there on, pgbench only sums up.
+    const auto is_summary = [](const std::string& line) {
+      return line.starts_with("pgbench (") || line.starts_with("transaction type");
+    };
+    said->story.erase(std::ranges::find_if(said->story, is_summary), said->story.end());
+    throw ServerFailure(*said);
+  }
   said = told_in(program.log, "", {""});
   throw ServerFailure(
       {Violation::could_not_run, fmt::format("{} ended with status {}{}", program.name, status,

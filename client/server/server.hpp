@@ -56,6 +56,7 @@ class Server {
   Programs& programs_;
   ServerFiles files_;
   Running postmaster_;
+  std::string script_name_;  // As the user knows it.
   size_t started_ = 0;
   int empty_askings_ = 0;
 };

@@ -189,7 +189,8 @@ void Source::apply(const Patch& patch, const fs::path& folder, const fs::path& l
       std::array{"\n+++ src/", "\n+++ contrib/"},
       [&](const char* line) { return patch.text.find(line) != patch.text.npos; });
   write_file(log, "");
-  if (run_to_end({{"patch", is_bare ? "-p0" : "-p1", "--batch", "--forward",
+  // With fuzz, a stale hunk could land in another function.
+  if (run_to_end({{"patch", is_bare ? "-p0" : "-p1", "--batch", "--forward", "--fuzz=0",
                    "--no-backup-if-mismatch", "--input", file},
                   folder,
                   log}) == 0) {

@@ -1,6 +1,7 @@
 #include "config/settings/assignments.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "config/base/errors.hpp"
 #include "config/base/limits.hpp"
@@ -12,6 +13,11 @@ namespace {
 constexpr std::string_view quotes = "'\"";
 
 using List = std::pair<std::string, std::vector<std::string>>;
+
+void require_few(size_t points) {
+  if (points > points_max)
+    throw UserError("the lists make more points than the limit of {}", points_max);
+}
 
 std::string unquoted(const std::string& value, std::string_view whole) {
   if (value.size() >= 2 && quotes.find(value.front()) != quotes.npos &&
@@ -63,6 +69,21 @@ std::string spelt(const Assignments& assignments) {
   return join(pieces, "; ");
 }
 
+std::vector<std::string> assignments_overlaid(const std::vector<std::string>& older,
+                                              const std::vector<std::string>& newer) {
+  require_few(older.size() * newer.size());
+  std::vector<std::string> texts;
+  std::set<std::string> seen;
+  for (const std::string& under : older) {
+    for (const std::string& over : newer) {
+      Assignments both = parse_assignments(over);
+      both.merge(parse_assignments(under));
+      if (seen.insert(spelt(both)).second) texts.push_back(spelt(both));
+    }
+  }
+  return texts;
+}
+
 std::vector<std::string> assignment_product(const std::vector<std::string>& lists) {
   std::vector<List> by_name;
   for (const std::string& text : lists) {
@@ -75,9 +96,7 @@ std::vector<std::string> assignment_product(const std::vector<std::string>& list
   }
   std::vector<Assignments> points(1);
   for (const auto& [name, values] : by_name) {
-    if (points.size() * values.size() > points_max) {
-      throw UserError("the lists make more points than the limit of {}", points_max);
-    }
+    require_few(points.size() * values.size());
     std::vector<Assignments> longer;
     for (const Assignments& point : points) {
       for (const std::string& value : values) longer.emplace_back(point)[name] = value;

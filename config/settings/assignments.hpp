@@ -14,6 +14,10 @@ using Assignments = std::map<std::string, std::string>;
 Assignments parse_assignments(std::string_view text);  // Those of one point.
 std::string spelt(const Assignments& assignments);
 
+// Each of the older points with each of the newer, whose values win. None is given twice.
+std::vector<std::string> assignments_overlaid(const std::vector<std::string>& older,
+                                              const std::vector<std::string>& newer);
+
 // The points that these lists make, with the first name changing slowest. A name that is given
 // again gains more values.
 std::vector<std::string> assignment_product(const std::vector<std::string>& lists);

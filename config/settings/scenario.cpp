@@ -191,15 +191,19 @@ class Reader {
 // "A..B" doubles from A, and ends with B. Any other text is itself.
 std::vector<std::string> values_in_range(const Setting& setting, const std::string& text) {
   const size_t dots = text.find("..");
-  const std::array numeric = {Type::count, Type::percent, Type::number, Type::time, Type::size, Type::size_range, Type::pages};
-  if (dots == text.npos || std::ranges::count(numeric, setting.type) == 0) return {parse_value(setting, text).text};
+  const std::array numeric = {Type::count, Type::percent,    Type::number, Type::time,
+                              Type::size,  Type::size_range, Type::pages};
+  if (dots == text.npos || std::ranges::count(numeric, setting.type) == 0)
+    return {parse_value(setting, text).text};
   const Value first = parse_value(setting, text.substr(0, dots));
   const Value last = parse_value(setting, text.substr(dots + 2));
   if (first.real <= 0) throw UserError("the range '{}' doubles, so it cannot start at 0", text);
   if (last.real < first.real) throw UserError("the range '{}' runs backwards", text);
   std::vector<std::string> values;
   for (double value = first.real; value < last.real; value *= 2) {
-    values.push_back(parse_value(setting, fmt::format("{}{}", value, setting.type == Type::time ? "ns" : "")).text);
+    values.push_back(
+        parse_value(setting, fmt::format("{}{}", value, setting.type == Type::time ? "ns" : ""))
+            .text);
   }
   values.push_back(last.text);
   return values;
@@ -231,7 +235,8 @@ Axis make_axis(const std::string& name, const std::vector<std::string>& texts,
       const std::vector<Strategy> strategies = strategies_of(name);
       const bool means_all = lower_case(text) == "all" && !strategies.empty() &&
                              std::ranges::count(strategies, "all", &Strategy::name) == 0;
-      if (!means_all) std::ranges::copy(values_in_range(setting, text), std::back_inserter(axis.values));
+      if (!means_all)
+        std::ranges::copy(values_in_range(setting, text), std::back_inserter(axis.values));
       for (const Strategy& strategy : strategies) {
         if (means_all && strategy.correct) axis.values.emplace_back(strategy.name);
       }

@@ -60,7 +60,7 @@ enum GuestEvent {
 enum GuestFlag {
   flag_awaited = 1,  // The guest does it on its next turn. Any other it has done already.
   flag_counting = 2,
-  flag_retried = 4,  // Its code tries again with the value that it finds.
+  flag_retried = 4,     // Its code tries again with the value that it finds.
   flag_changes = 8,     // A compare-and-exchange changed its word.
   flag_exchanges = 16,  // An update stores its `value`.
 };
@@ -104,9 +104,9 @@ struct GuestMailbox {
   uint64_t reply;
 
   uint32_t request;
-  struct GuestEntry subject;  // Its `work` is that after the last entry.
-  int64_t timeout;            // Negative for none.
-  char call[24];              // The libc function that blocks.
+  struct GuestEntry subject;   // Its `work` is that after the last entry.
+  int64_t timeout;             // Negative for none.
+  char call[24];               // The libc function that blocks.
   char role[guest_label_max];  // What it is and waits for, in its program's own words.
   char wait[guest_label_max];
   uint32_t key_count;

@@ -147,8 +147,21 @@ const Server::Running& Bench::start_clients(uint32_t threads) {
 // pgbench takes it that its time is up, and lets each client finish its transaction.
 void Bench::ask_clients_to_stop() { programs_.signal(pgbench_.id, SIGALRM); }
 
-void Bench::check_balances(Violations& violations) {
+void Bench::check(Trial& trial) {
   server_.require_no_crash();
+  check_balances(trial.violations);
+  // The server takes any name with a dot in it, misspelt or not.
+  for (const auto& [name, value] : server_settings_in(settings_)) {
+    if (name.find('.') == name.npos) continue;
+    if (!server_.sql(fmt::format("SELECT 1 FROM pg_settings WHERE lower(name) = '{}';", name))
+             .empty())
+      continue;
+    trial.warnings.push_back(
+        fmt::format("no preloaded library has the setting {}, so it may have done nothing", name));
+  }
+}
+
+void Bench::check_balances(Violations& violations) {
   if (settings_[setting::script] != Script::tpcb_like) return;
   const std::vector<std::string> sums = server_.sql(
       "SET statement_timeout = 0; SET max_parallel_workers_per_gather = 0;"

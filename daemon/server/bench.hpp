@@ -41,10 +41,11 @@ class Bench {
   const Server::Running& start_clients(uint32_t threads);
   void await_connections(const Server::Running& pgbench, uint32_t total);
   void ask_clients_to_stop();
-  void check_balances(Violations& violations);
+  void check(Trial& trial);  // Once the clients have stopped.
 
  private:
   void prewarm();
+  void check_balances(Violations& violations);
   void connect_idle_clients();
 
   Programs& programs_;

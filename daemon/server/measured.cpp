@@ -47,7 +47,7 @@ class Measurement {
 
     Trial trial = read_transactions();
     read_samples(sampler.log).put_in(trial);
-    bench_.check_balances(trial.violations);
+    bench_.check(trial);
     return trial;
   }
 

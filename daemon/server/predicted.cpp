@@ -69,7 +69,7 @@ class ServerPrediction {
           "its locks and waits have no names: the module that gives them does not compile with "
           "this source");
     }
-    bench_.check_balances(trial.violations);
+    bench_.check(trial);
     return trial;
   }
 

@@ -93,6 +93,9 @@ TEST_CASE("what cannot be built is refused with its cause", "[building]") {
   CHECK_THAT(lab.refusal("--tree tree --patch stale.patch"),
              Contains("stale.patch does not apply") && Contains("word.c: Hunk #1 FAILED") &&
                  Contains(log));
+  lab.write_patch("fuzzy.patch", "tree", "src/backend/main.c", "s/extern/extern  /");
+  lab.shell("sed -i s/stdio/other/ fuzzy.patch");
+  CHECK_THAT(lab.refusal("--tree tree --patch fuzzy.patch"), Contains("does not apply"));
   CHECK_THAT(lab.refusal("--tree tree --patch broken.patch"),
              Contains("word.c:1:") && Contains(log));
   CHECK_THAT(lab.refusal("--tree tree --patch absent.patch"), Contains("absent.patch"));

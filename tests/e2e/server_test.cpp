@@ -86,6 +86,7 @@ TEST_CASE("settings, idle connections, remote drivers and a rate reach the serve
   const Json points =
       lab.result_of("compare" + arguments + " --set my.ms=10,20 --drivers remote")["points"];
   CHECK(ops_of(points[0]) == Approx(39).margin(2));
+  CHECK_THAT(points[0]["warnings"].dump(), Contains("has the setting my.ms"));
   CHECK(ops_of(points[1]) == Approx(20).margin(1));
   CHECK(points[0]["waits_ns"]["PgSleep"].get<double>() == Approx(390e6).epsilon(0.05));
   const Json paced =
@@ -123,6 +124,9 @@ TEST_CASE("a failure is told in the server's own words", "[.server]") {
   lab.folder().write("script.sql", "SELECT * FROM nowhere;\n");
   CHECK_THAT(failure_of(lab, "run" + on_model() + " --age 0 --script script.sql"),
              Contains("\\\"nowhere\\\" does not exist"));
+  lab.folder().write("typo.sql", "\\set id randm(1, 2)\n");
+  CHECK_THAT(failure_of(lab, "run" + on_model() + " --age 0 --script typo.sql"),
+             Contains("error: typo.sql:1:"));
   const Outcome refused = lab.shell("shmlab run" + on_model() + " --set work_mem=lots");
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, Contains("invalid value for parameter \"work_mem\""));

@@ -60,7 +60,8 @@ static void children(void) {
   kill(child, SIGURG);
   int status = 0;
   const pid_t ended = waitpid(child, &status, 0);
-  printf("child %d woke at %d ms; kill then gives %d", ended - getpid(), WEXITSTATUS(status), kill(child, 0));
+  printf("child %d woke at %d ms; kill then gives %d", ended - getpid(), WEXITSTATUS(status),
+         kill(child, 0));
 }
 
 // More than a socket holds, so that each side must wait for the other.
@@ -130,7 +131,9 @@ static void spins(void) {
   printf("%ld ns a round", (microseconds() - began) * 1000 / rounds);
 }
 
-static void flushes(void) { printf("%d at ", fdatasync(STDOUT_FILENO)), printf("%ld ms", milliseconds()); }
+static void flushes(void) {
+  printf("%d at ", fdatasync(STDOUT_FILENO)), printf("%ld ms", milliseconds());
+}
 
 static void draws(void) {
   uint64_t drawn = 0;
@@ -166,12 +169,14 @@ static void crashes(void) {
 static void escapes(void) { pause(); }
 
 int main(int count, char** words) {
-#define CALL(name) {#name, name}
+#define CALL(name) \
+  { #name, name }
   const struct {
     const char* name;
     void (*function)(void);
-  } calls[] = {CALL(timers),  CALL(children), CALL(sockets), CALL(threads),   CALL(futexes), CALL(spins),
-               CALL(flushes), CALL(draws),    CALL(crashes), CALL(registers), CALL(escapes)};
+  } calls[] = {CALL(timers),  CALL(children),  CALL(sockets), CALL(threads),
+               CALL(futexes), CALL(spins),     CALL(flushes), CALL(draws),
+               CALL(crashes), CALL(registers), CALL(escapes)};
   microseconds();
   for (size_t call = 0; count == 2 && call < sizeof calls / sizeof *calls; ++call) {
     if (strcmp(words[1], calls[call].name) == 0) return calls[call].function(), 0;

@@ -1,5 +1,5 @@
-// contend KIND PROCESSES: the processes enter and leave one section for ever, and each writes a line
-// of the tally when it has. The kinds of guard are written as real programs write them.
+// contend KIND PROCESSES: the processes enter and leave one section for ever, and each writes a
+// line of the tally when it has. The kinds of guard are written as real programs write them.
 #include <semaphore.h>
 #include <stdint.h>
 #include <stdio.h>

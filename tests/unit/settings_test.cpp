@@ -7,11 +7,11 @@
 #include "config/settings/flags.hpp"
 #include "config/settings/releases.hpp"
 #include "config/settings/resolve.hpp"
+#include "config/settings/scenario.hpp"
 #include "config/wire/json.hpp"
 #include "shm/locks/settings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/processes.hpp"
-#include "config/settings/scenario.hpp"
 
 namespace shmlab {
 
@@ -66,6 +66,7 @@ TEST_CASE("each server setting has a list of its own, and quotes keep a value wh
   using Texts = std::vector<std::string>;
   CHECK(assignment_product({"B=1, 2", "a='x,y'", "b=3"}) ==
         Texts{"a='x,y'; b=1", "a='x,y'; b=2", "a='x,y'; b=3"});
+  CHECK(assignments_overlaid({"a=1; b=1", "a=2; b=1"}, {"a=3"}) == Texts{"a=3; b=1"});
   const Assignments awkward = {{"a", ""}, {"b", "it's; so"}, {"c", "x=\"1\""}};
   CHECK(parse_assignments(spelt(awkward)) == awkward);
   CHECK_THROWS_WITH(assignment_product({"a=1,b=2"}), Contains("a second '='"));

@@ -17,12 +17,14 @@ static bool is_news(uint64_t address, size_t bytes, bool write) {
   const uint64_t line = address / line_bytes;
   if ((address + bytes - 1) / line_bytes != line) return true;
   struct SeenLine* const seen = &seen_lines[line % lines_remembered];
-  if (seen->line == line && seen->stretch == self.stretch && (seen->written || !write)) return false;
+  if (seen->line == line && seen->stretch == self.stretch && (seen->written || !write))
+    return false;
   *seen = (struct SeenLine){line, self.stretch, write};
   return true;
 }
 
-void touch_range(const void* address, size_t bytes, enum GuestEvent event, struct GuestOrigin origin) {
+void touch_range(const void* address, size_t bytes, enum GuestEvent event,
+                 struct GuestOrigin origin) {
   if (!is_shared(address) || bytes == 0 || !is_timed()) return;
   show_true_value();
   if (!is_news((uint64_t)address, bytes, event == event_write)) return;
@@ -32,7 +34,8 @@ void touch_range(const void* address, size_t bytes, enum GuestEvent event, struc
                                 .origin = origin});
 }
 
-__attribute__((noinline)) static void attend(void* address, size_t bytes, enum GuestEvent event, void* site, void* const* frame) {
+__attribute__((noinline)) static void attend(void* address, size_t bytes, enum GuestEvent event,
+                                             void* site, void* const* frame) {
   if (self.work_left < 0) look_up();
   if (!is_shared(address) || !is_timed()) return;
   const struct GuestOrigin origin = origin_of(site, frame);
@@ -48,11 +51,11 @@ __attribute__((noinline)) static void attend(void* address, size_t bytes, enum G
   }
 }
 
-#define HOOK(name, bytes, event)                                                                \
-  void __tsan_##name##bytes(void* address) {                                           \
-    if (__builtin_expect(--self.work_left < 0 || is_shared(address), 0)) {                      \
-      attend(address, bytes, event, CALL_SITE);                                                    \
-    }                                                                                           \
+#define HOOK(name, bytes, event)                                           \
+  void __tsan_##name##bytes(void* address) {                               \
+    if (__builtin_expect(--self.work_left < 0 || is_shared(address), 0)) { \
+      attend(address, bytes, event, CALL_SITE);                            \
+    }                                                                      \
   }
 #define HOOKS(bytes)                        \
   HOOK(read, bytes, event_read)             \

@@ -32,10 +32,7 @@ void note_waiting(void) {
 
 static struct GuestEntry entry_for(enum GuestEvent event, uint64_t address, uint32_t bytes,
                                    struct GuestOrigin origin) {
-  return (struct GuestEntry){.event = event,
-                             .bytes = bytes,
-                             .address = address,
-                             .origin = origin};
+  return (struct GuestEntry){.event = event, .bytes = bytes, .address = address, .origin = origin};
 }
 
 static uint64_t await_turn_for(struct GuestEntry entry) {
@@ -137,55 +134,53 @@ void before_update(uint64_t address, uint32_t bytes, enum Change change, uint64_
 #define BEFORE_UPDATE(address, change, operand, expected) \
   before_update((uint64_t)(address), sizeof *(address), change, operand, expected, ORIGIN)
 
-#define BEFORE_LOAD(address)                                                        \
-  if (--self.work_left < 0) look_up();                                              \
+#define BEFORE_LOAD(address)           \
+  if (--self.work_left < 0) look_up(); \
   if (is_shared(address) && is_timed()) before_load((uint64_t)(address), sizeof *(address), ORIGIN)
 
-#define BITWISE(bits, name)                                                                  \
-  uint##bits##_t __tsan_atomic##bits##_fetch_##name(uint##bits##_t* address,        \
-                                                             uint##bits##_t operand) {       \
-    BEFORE_LOAD(address);                                                                    \
-    BEFORE_UPDATE(address, change_loop, operand, 0);                                         \
-    return __atomic_fetch_##name(address, operand, __ATOMIC_SEQ_CST);                        \
+#define BITWISE(bits, name)                                                   \
+  uint##bits##_t __tsan_atomic##bits##_fetch_##name(uint##bits##_t* address,  \
+                                                    uint##bits##_t operand) { \
+    BEFORE_LOAD(address);                                                     \
+    BEFORE_UPDATE(address, change_loop, operand, 0);                          \
+    return __atomic_fetch_##name(address, operand, __ATOMIC_SEQ_CST);         \
   }
 
-#define UPDATE(bits, name, builtin, change, sign)                                                  \
-  uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t* address,                    \
-                                                       uint##bits##_t operand) {                   \
-    BEFORE_UPDATE(address, change, sign(uint64_t) operand, 0);                                     \
-    return builtin(address, operand, __ATOMIC_SEQ_CST);                                            \
+#define UPDATE(bits, name, builtin, change, sign)                                                \
+  uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t* address, uint##bits##_t operand) { \
+    BEFORE_UPDATE(address, change, sign(uint64_t) operand, 0);                                   \
+    return builtin(address, operand, __ATOMIC_SEQ_CST);                                          \
   }
 
-#define COMPARE(bits, strength)                                                               \
-  bool __tsan_atomic##bits##_compare_exchange_##strength(                            \
-      uint##bits##_t* address, uint##bits##_t* expected, uint##bits##_t desired) {            \
-    BEFORE_UPDATE(address, change_compare, desired, *expected);                               \
-    return __atomic_compare_exchange_n(address, expected, desired, false, __ATOMIC_SEQ_CST,   \
-                                       __ATOMIC_SEQ_CST);                                     \
+#define COMPARE(bits, strength)                                                             \
+  bool __tsan_atomic##bits##_compare_exchange_##strength(                                   \
+      uint##bits##_t* address, uint##bits##_t* expected, uint##bits##_t desired) {          \
+    BEFORE_UPDATE(address, change_compare, desired, *expected);                             \
+    return __atomic_compare_exchange_n(address, expected, desired, false, __ATOMIC_SEQ_CST, \
+                                       __ATOMIC_SEQ_CST);                                   \
   }
 
-#define ATOMICS(bits)                                                                            \
-  uint##bits##_t __tsan_atomic##bits##_load(const uint##bits##_t* address) {            \
-    BEFORE_LOAD(address);                                                                        \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                           \
-  }                                                                                              \
-  void __tsan_atomic##bits##_store(uint##bits##_t* address, uint##bits##_t value,       \
-                                            int order) {                                         \
-    if (order == __ATOMIC_SEQ_CST) {                                                             \
-      BEFORE_UPDATE(address, change_exchange, value, 0);                                         \
-    } else if (is_shared(address) && is_timed()) {                                               \
-      before_store((uint64_t)address, sizeof *address, ORIGIN);                                  \
-    }                                                                                            \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                          \
-  }                                                                                              \
-  UPDATE(bits, exchange, __atomic_exchange_n, change_exchange, +)                                \
-  UPDATE(bits, fetch_add, __atomic_fetch_add, change_add, +)                                     \
-  UPDATE(bits, fetch_sub, __atomic_fetch_sub, change_add, -)                                     \
-  BITWISE(bits, and)                                                                             \
-  BITWISE(bits, or)                                                                              \
-  BITWISE(bits, xor)                                                                             \
-  BITWISE(bits, nand)                                                                            \
-  COMPARE(bits, strong)                                                                          \
+#define ATOMICS(bits)                                                                          \
+  uint##bits##_t __tsan_atomic##bits##_load(const uint##bits##_t* address) {                   \
+    BEFORE_LOAD(address);                                                                      \
+    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                         \
+  }                                                                                            \
+  void __tsan_atomic##bits##_store(uint##bits##_t* address, uint##bits##_t value, int order) { \
+    if (order == __ATOMIC_SEQ_CST) {                                                           \
+      BEFORE_UPDATE(address, change_exchange, value, 0);                                       \
+    } else if (is_shared(address) && is_timed()) {                                             \
+      before_store((uint64_t)address, sizeof *address, ORIGIN);                                \
+    }                                                                                          \
+    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                        \
+  }                                                                                            \
+  UPDATE(bits, exchange, __atomic_exchange_n, change_exchange, +)                              \
+  UPDATE(bits, fetch_add, __atomic_fetch_add, change_add, +)                                   \
+  UPDATE(bits, fetch_sub, __atomic_fetch_sub, change_add, -)                                   \
+  BITWISE(bits, and)                                                                           \
+  BITWISE(bits, or)                                                                            \
+  BITWISE(bits, xor)                                                                           \
+  BITWISE(bits, nand)                                                                          \
+  COMPARE(bits, strong)                                                                        \
   COMPARE(bits, weak)
 
 ATOMICS(8)

@@ -93,8 +93,8 @@ static void forget_where(int set, int fd) {
   int kept = 0;
   for (int i = 0; i < interest_count; ++i) {
     const struct Interest each = interests[i];
-    const bool goes = set < 0 ? each.set == fd || each.wanted.fd == fd
-                              : each.set == set && each.wanted.fd == fd;
+    const bool goes =
+        set < 0 ? each.set == fd || each.wanted.fd == fd : each.set == set && each.wanted.fd == fd;
     if (!goes) interests[kept++] = each;
   }
   interest_count = kept;

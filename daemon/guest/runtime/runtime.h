@@ -22,7 +22,8 @@ static inline struct GuestOrigin origin_of(void* site, void* const* frame) {
   enum { frame_bytes_max = 1 << 16 };
   void* const* const outer = frame[0];
   const bool is_frame = (uint64_t)outer - (uint64_t)frame < frame_bytes_max;
-  return (struct GuestOrigin){{(uint64_t)site, (uint64_t)frame[1], is_frame ? (uint64_t)outer[1] : 0}};
+  return (struct GuestOrigin){
+      {(uint64_t)site, (uint64_t)frame[1], is_frame ? (uint64_t)outer[1] : 0}};
 }
 // For a function that the guest calls.
 #define CALL_SITE __builtin_return_address(0), *(void***)__builtin_frame_address(0)
@@ -78,7 +79,8 @@ enum Woken { woken_by_key, woken_by_timeout, woken_by_handler };
 enum Woken block(const char* call, const uint64_t* keys, uint32_t key_count, int64_t* timeout);
 
 // accesses.c
-void touch_range(const void* address, size_t bytes, enum GuestEvent event, struct GuestOrigin origin);
+void touch_range(const void* address, size_t bytes, enum GuestEvent event,
+                 struct GuestOrigin origin);
 
 // atomics.c
 enum Change { change_add, change_exchange, change_compare, change_loop, change_other };
@@ -87,7 +89,8 @@ void before_update(uint64_t address, uint32_t bytes, enum Change change, uint64_
 void before_load(uint64_t address, uint32_t bytes, struct GuestOrigin origin);
 void before_store(uint64_t address, uint32_t bytes, struct GuestOrigin origin);
 void before_fence(void);
-void await_word(const void* address, struct GuestOrigin origin);  // As for an update, and always in turn.
+void await_word(const void* address,
+                struct GuestOrigin origin);  // As for an update, and always in turn.
 bool is_lock_word(uint64_t address);
 void note_waiting(void);
 

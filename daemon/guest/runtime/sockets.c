@@ -19,7 +19,9 @@ bool is_connection(uint32_t end) { return (end & 2) != 0; }
 static const uint32_t loop_end = 2;
 static uint32_t peer_of(uint32_t end) { return end == loop_end ? end : end ^ 1; }
 
-uint32_t end_of(int fd) { return self.box != NULL && fd >= 0 && fd < descriptor_limit ? ends[fd] : 0; }
+uint32_t end_of(int fd) {
+  return self.box != NULL && fd >= 0 && fd < descriptor_limit ? ends[fd] : 0;
+}
 
 static void give_end(int fd, uint32_t end) {
   if (fd >= descriptors_max) give_up("too many descriptors are open");

@@ -67,7 +67,8 @@ void become_guest(uint32_t number) {
 __attribute__((constructor)) static void join_world(void) {
   const char* const text = getenv(GUEST_VARIABLE);
   int fd = -1;
-  if (text == NULL || sscanf(text, "%d %d %u", &fd, &simulator_socket, &process_number) != 3) return;
+  if (text == NULL || sscanf(text, "%d %d %u", &fd, &simulator_socket, &process_number) != 3)
+    return;
   unsetenv(GUEST_VARIABLE);  // A program that this one executes is no guest.
   world = mmap(NULL, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   if (world == MAP_FAILED) give_up("cannot map the simulator's memory");

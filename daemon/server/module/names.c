@@ -33,7 +33,8 @@ extern void shmlab_describe_with(void (*)(char* role, char* wait, size_t bytes))
 
 static void describe_process(char* role, char* wait, size_t bytes) {
   const uint32 event = MyProc != NULL ? MyProc->wait_event_info : 0;
-  strlcpy(role, MyBackendType == B_INVALID ? "postmaster" : GetBackendTypeDesc(MyBackendType), bytes);
+  strlcpy(role, MyBackendType == B_INVALID ? "postmaster" : GetBackendTypeDesc(MyBackendType),
+          bytes);
   wait[0] = '\0';
   if (event == 0) return;
   strlcpy(wait, pgstat_get_wait_event_type(event), bytes);
@@ -77,7 +78,8 @@ static char* page_in(size_t buffer) {
 }
 
 // Whether it is in the array, and in which element.
-static bool is_in(const char* address, const void* array, size_t count, size_t bytes, size_t* index) {
+static bool is_in(const char* address, const void* array, size_t count, size_t bytes,
+                  size_t* index) {
   *index = ((uintptr_t)address - (uintptr_t)array) / bytes;
   return *index < count;
 }
