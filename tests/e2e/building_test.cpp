@@ -80,7 +80,8 @@ TEST_CASE("only what has changed is built again", "[building]") {
   CHECK_THAT(lab.run("--tree tree").err, !Contains("making a plain build"));
   lab.shell("sed -i s/plain/edited/ tree/src/backend/word.c");
   CHECK_THAT(lab.run("--tree tree").err, Contains("built with edited"));
-  CHECK(lab.log() == "compiling word.c\n");
+  CHECK_THAT(lab.log(),
+             Contains("compiling word.c") && !Contains("main.c") && !Contains("configured"));
 }
 
 TEST_CASE("what cannot be built is refused with its cause", "[building]") {

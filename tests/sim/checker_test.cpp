@@ -237,7 +237,8 @@ TEST_CASE("a token holds any schedule, and a damaged one is refused", "[checker]
 
 TEST_CASE("every correct strategy passes, and every wrong one fails", "[checker][conformance]") {
   for (const Strategy& strategy : all_strategies()) {
-    if (strategy.native_only) continue;
+    // The optimum is of one client's replay of a trace, which the checker refuses.
+    if (strategy.native_only || strategy.name == "optimal") continue;
     CAPTURE(strategy.setting, strategy.name);
     if (!strategy.correct) {
       const auto fails = [](const Settings& point) {
