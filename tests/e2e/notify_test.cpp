@@ -23,8 +23,10 @@ std::vector<std::string> all(const char* setting) { return choices_of(setting_na
 TEST_CASE("each listener gets every notification of its database", "[notify]") {
   const std::string strategy = GENERATE(from_range(all("notify")));
   CAPTURE(strategy);
-  const Json point = notify("--notify " + strategy +
-                            " --clients 3 --ops 400 --databases 3 --listeners 2 --payload 1000");
+  // The queue holds less than is sent, so pages must go even if the listeners get little CPU.
+  const Json point =
+      notify("--notify " + strategy +
+             " --clients 3 --ops 400 --databases 3 --listeners 2 --payload 1000 --queue-pages 128");
   CHECK(metric(point, "sent") == 1200);
   CHECK(metric(point, "delivered") == 2400);
   CHECK(metric(point, "fillers") == 149);  // Eight entries fit a page, so 150 pages are used.

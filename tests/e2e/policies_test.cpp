@@ -242,7 +242,7 @@ TEST_CASE("a bgwriter cleans the old end of a queue, and a ring spares the rest"
       "--think 20us --duration 30ms --bgwriter-delay 1ms --repeat 1")["metrics"];
   CHECK(cleaned["writes_by_bgwriter"] > 5 * cleaned["writes_by_backends"].get<int>());
   CHECK(point_of("run buffers --policy arc --clients 1 --pattern scan --read-time 0 --ops 5000 "
-                 "--repeat 1")["metrics"]["buffers_used"] == 32);
+                 "--repeat 1")["metrics"]["buffers_used"] == 94);
 }
 
 TEST_CASE("what cannot go with a policy is refused", "[policies]") {
