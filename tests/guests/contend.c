@@ -67,8 +67,13 @@ static void count_to(uint32_t limit) {
 }
 
 static void one_place(void) { count_to(1); }
-static void few_places(void) { count_to(places); }
 static void references(void) { count_to(UINT32_MAX); }
+
+// The store makes it hand over outside, where it holds no place.
+static void few_places(void) {
+  count_to(places);
+  shared->serving = 0;
+}
 
 static void semaphore(void) {
   sem_wait(&shared->semaphore);

@@ -5,7 +5,7 @@
 // 1. No other guest has used the word lately.
 // 2. The word only counts, as a reference count or a lock's readers do: all who use it add one and
 //    later take it away, and none of them waits. Code is known to count once one of its increments
-//    has come on top of another guest's, and a decrement has followed. That excludes a lock, which
+//    has come on top of another, and a decrement has followed. That excludes a lock, which
 //    never goes past one, and a ticket, which never comes down. Any other change of the word, and
 //    any wait after a look at it, shows that it guards something.
 #include "daemon/guest/runtime/runtime.h"
