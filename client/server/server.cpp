@@ -56,14 +56,23 @@ Server::Server(Programs& programs, ServerFiles files, Assignments settings)
   std::vector<std::string> words = {files_.server, "-D", "."};
   for (const auto& [name, value] : settings) words.insert(words.end(), {"-c", name + "=" + value});
   postmaster_ = start(words, Programs::Kind::server);
-  while (contents_of(files_.data / "postmaster.pid").find("\nready") == std::string::npos) {
+  const auto is_ready = [&] {
     if (const std::optional<int> status = programs_.status(postmaster_.id)) {
       const std::optional<Violation> refusal = told_in(postmaster_.log, "", {"FATAL:"});
       if (*status != 1 || !refusal) fail(postmaster_, *status);
       throw UserError("the server did not start: {}",
                       trim(refusal->message.substr(refusal->message.find("FATAL:") + 6)));
     }
-    programs_.pass_time();
+    return contents_of(files_.data / "postmaster.pid").find("\nready") != std::string::npos;
+  };
+  await(is_ready, "the server does not finish starting");
+}
+
+void Server::await(const std::function<bool()>& done, const char* not_done) {
+  constexpr int askings_max = 24;
+  for (int askings = 0; !done(); programs_.pass_time()) {
+    if (programs_.is_time_to_ask() && ++askings == askings_max)
+      throw ServerFailure({"stuck", not_done});
   }
 }
 

@@ -47,6 +47,8 @@ class Server {
   bool has_ended(const Running& program);
   void require_running(const Running& program);
   void require_no_crash();
+  // For what takes a moment. On the host, after two minutes, the server is stuck and `not_done`.
+  void await(const std::function<bool()>& done, const char* not_done);
   void shut_down();
 
  private:

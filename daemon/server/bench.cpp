@@ -131,10 +131,11 @@ void Bench::connect_idle_clients() {
 void Bench::await_connections(const Server::Running& pgbench, uint32_t total) {
   const std::string connected = fmt::format(
       "SELECT count(*) >= {} FROM pg_stat_activity WHERE application_name = 'pgbench';", total);
-  while (server_.sql(connected).front() != "t") {
+  const auto are_all_in = [&] {
     server_.require_running(pgbench);
-    programs_.pass_time();
-  }
+    return server_.sql(connected).front() == "t";
+  };
+  server_.await(are_all_in, "not all of pgbench's clients get connected");
 }
 
 const Server::Running& Bench::start_clients(uint32_t threads) {
