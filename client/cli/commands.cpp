@@ -95,14 +95,14 @@ const std::vector<Command>& commands() {
   using enum Operands;
   // clang-format off
   static const std::vector<Command> list = {
-      {"run", what, "measure one configuration and show where the time went", run_command, {&format, &output, &rank, &columns, &shard, &timeline, &save_trace}},
-      {"compare", what, "measure every combination of the lists, and rank them", run_command, {&format, &output, &rank, &columns, &shard}},
-      {"check", what, "explore schedules for a violation", check_command, {&format, &output, &shard}},
-      {"attach", what, "run clients against a running daemon", attach_command, {&format, &output, &rank, &columns, &socket, &timeline}},
+      {"run", what, "measure one configuration and show where the time went", run_command, {&format, &output, &details, &rank, &columns, &shard, &timeline, &save_trace}},
+      {"compare", what, "measure every combination of the lists, and judge them", run_command, {&format, &output, &details, &rank, &columns, &shard}},
+      {"check", what, "explore schedules for a violation", check_command, {&format, &output, &details, &shard}},
+      {"attach", what, "run clients against a running daemon", attach_command, {&format, &output, &details, &rank, &columns, &socket, &timeline}},
       {"status", none, "show what a running daemon is doing", status_command, {&format, &socket}},
       {"top", none, "watch a running daemon; q leaves", top_command, {&socket}},
       {"stop", none, "stop a running daemon and its clients", stop_command, {&socket}},
-      {"report", files, "join saved results and show them again", report_command, {&format, &output, &rank, &columns, &baseline}},
+      {"report", files, "join saved results and show them again", report_command, {&format, &output, &details, &rank, &columns, &baseline}},
       {"calibrate", none, "measure this host and write a machine file for the model", calibrate_command, {&latency, &sockets, &output}},
       {"cache", action, "list or clear the builds and clusters that 'server' keeps", cache_command},
       {"list", topic, "list workloads, studies, wait events, machines, settings or strategies", list_command, {&format}},

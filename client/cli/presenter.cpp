@@ -7,6 +7,7 @@
 
 #include "client/experiment/verdicts.hpp"
 #include "client/harness/run.hpp"
+#include "client/report/charts/plot.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/errors.hpp"
 #include "config/base/text.hpp"
@@ -32,6 +33,7 @@ Presenter::Presenter(const Arguments& arguments)
         throw UserError("--output and --{} both name {}", flag->name, path);
     }
     files_.push_back({format_of_file(path), OutputFile(path)});
+    if (files_.back().format.is_plot) require_plotter(path);
   }
 }
 
@@ -58,6 +60,9 @@ std::vector<Presenter::Request> Presenter::requests() const {
 // Points are laid out, without being run, until every name has turned up.
 void Presenter::check_metrics(const Scenario& scenario,
                               const std::vector<PlannedPoint>& plan) const {
+  const auto is_plot = [](const Destination& each) { return each.format.is_plot; };
+  if (plan.front().settings.engine() == Engine::checker && std::ranges::any_of(files_, is_plot))
+    throw UserError("--output: a check has no figures to plot");
   std::vector<Request> unknown = requests();
   for (const PlannedPoint& point : plan) {
     const Request own = {&setting::rank, scenario.experiments[point.experiment].rank};
@@ -107,17 +112,22 @@ void Presenter::apply_choices(Result& result) const {
 }
 
 int Presenter::present(const Result& result) const {
-  const std::string shown = format_.render(result, wants_colour());
+  const Depth depth = arguments_.text(setting::details) == "on" ? Depth::details
+                      : arguments_.has(setting::columns)        ? Depth::columns
+                                                                : Depth::answer;
+  const std::string shown = format_.render(result, {depth, wants_colour()});
   const bool worth_saving = !result.points.empty() || result.warnings.empty();
   std::exception_ptr failure;
   for (const auto& [format, file] : files_) {
     try {
-      if (worth_saving) file.save(format.render(result, false));
+      if (worth_saving) file.save(format.render(result, {depth}));
     } catch (const RunError&) {
       failure = std::current_exception();
     }
   }
-  for (const std::string& warning : warnings_in(result)) warn(warning);
+  if (&format_ != &format_named("")) {  // A table has them beside its figures.
+    for (const std::string& warning : warnings_in(result)) warn(warning);
+  }
   print(shown);
   if (failure) std::rethrow_exception(failure);
   return report_failures(result);

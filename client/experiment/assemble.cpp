@@ -78,6 +78,7 @@ void add_plan(Point& point, const PlannedPoint& planned) {
   point.workload = settings.workload().name;
   point.engine = settings.engine();
   point.settings = values_of(settings);
+  point.given_as_size = planned.given_as_size;
   point.grouped_as = planned.group.grouped_as;
   uint64_t processes = 0;
   for (const Role& role : settings.roles())

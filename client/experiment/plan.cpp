@@ -166,11 +166,13 @@ class Planner {
     if (points_.empty()) first_given_ = given;
 
     Conditions listed;
+    std::vector<std::string> sizes;
     for (size_t i = 0; i < choice.size(); ++i) {
       const Axis& axis = *block.axes[i];
       const Setting& setting = setting_named(axis.name);
       if (settings.has(setting)) {
         effective_.insert(axis.name);
+        if (axis.given_as_size) sizes.push_back(axis.name);
       } else if (choice[i] > 0 &&
                  (is_strategy(setting) || !takes(settings.workload(), block.engine, axis.name))) {
         return;  // It would only repeat the point of the first value.
@@ -180,7 +182,8 @@ class Planner {
     if (checking_ && !scenario_.flat && !checked_.insert(settings.spelt()).second) return;
     GroupPlanner::Place group = groups_.add(points_.size(), block.experiment, settings, listed);
     std::string label = label_of(*block.step, settings);
-    points_.push_back({std::move(settings), block.experiment, block.step, label, std::move(group)});
+    points_.push_back({std::move(settings), block.experiment, block.step, label, std::move(group),
+                       std::move(sizes)});
   }
 
   std::string label_of(const ScenarioStep& step, const Settings& settings) const {

@@ -16,6 +16,7 @@ struct PlannedPoint {
   const ScenarioStep* step;
   std::string label;  // The step's, amended if a flag has replaced one of its strategies.
   GroupPlanner::Place group;
+  std::vector<std::string> given_as_size = {};
   std::optional<Sizing> sizing = {};  // See sizing.hpp.
 };
 

@@ -1,5 +1,7 @@
 #include "client/experiment/result.hpp"
 
+#include <cmath>
+
 namespace shmlab {
 
 double centre_of(std::vector<double> samples, Engine engine) {
@@ -35,6 +37,13 @@ std::optional<double> Point::number(const Setting& setting) const {
 std::string Point::text(const Setting& setting) const {
   const auto found = settings.find(std::string(setting.name));
   return found == settings.end() ? "-" : found->second.text;
+}
+
+std::string Point::as_given(const std::string& name, const std::string& text) const {
+  if (std::ranges::count(given_as_size, name) == 0) return text;
+  constexpr double pages_max = 1e12;
+  const double pages = std::atof(text.c_str());
+  return pages >= 1 && pages < pages_max ? spell_size(std::llround(pages) * page_bytes) : text;
 }
 
 const ExperimentInfo& Result::experiment_of(const Point& point) const {

@@ -170,6 +170,7 @@ struct Point : Readings {
   std::optional<Scalar> published;
   bool wrong = false;  // Its step may fail.
   GroupedAs grouped_as;
+  std::vector<std::string> given_as_size;  // Settings that count pages.
   std::vector<std::string> wrong_strategies;
 
   std::optional<Explanation> prediction;
@@ -189,6 +190,7 @@ struct Point : Readings {
   double seconds() const;  // The centre of its trials' lengths, or 0.
   std::optional<double> number(const Setting& setting) const;
   std::string text(const Setting& setting) const;  // "-" if it has none.
+  std::string as_given(const std::string& name, const std::string& text) const;  // "1GB"
 };
 
 struct Result {

@@ -152,6 +152,7 @@ static void transfer(Node& node, Point& point) {
   node.sparse("wrong", point.wrong);
   node.sparse("published", point.published);
   node.sparse("grouped_as", point.grouped_as);
+  node.sparse("given_as_size", point.given_as_size);
   node.sparse("wrong_strategies", point.wrong_strategies);
   node.sparse("prediction", point.prediction);
   node.sparse("unsettled", point.unsettled);

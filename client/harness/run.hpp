@@ -41,6 +41,7 @@ class Run {
   const Settings& settings() const { return settings_; }
   const Layout& layout() const { return layout_; }
   const Catalog& catalog() const { return catalog_; }
+  const Workload& workload() const { return *workload_; }
   // The run's own processes, and the segment's background processes that it needs.
   const std::vector<Process>& processes() const { return processes_; }
   const std::vector<Process>& background() const { return background_; }

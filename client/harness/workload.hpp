@@ -46,6 +46,9 @@ class Workload {
   virtual void check_at_rest(Violations& /*violations*/) const {}
   // Sets derived metrics, and warnings. Also called after a failure.
   virtual void summarise(const Summary& /*summary*/) const {}
+  // What a user would call the record there, such as "the root of the accounts index". Empty if
+  // its region's name says all.
+  virtual std::string meaning_of(const Place& /*place*/) const { return {}; }
 };
 
 // For WorkloadSpec::make.

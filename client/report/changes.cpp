@@ -31,8 +31,8 @@ void add_changes(Document& document, const Comparison& comparison) {
     return row.point->change ? judged_cell(*row.point->change, judged_by(row))
                              : Cell("not compared");
   });
-  add_column(table, comparison, {"95% interval"}, [](const Row& row, const Group&) {
-    return row.point->change ? interval_cell(*row.point->change) : "";
+  add_column(table, comparison, {"95% interval"}, [&](const Row& row, const Group&) {
+    return row.point->change ? interval_cell(*row.point->change, judged_by(row)) : "";
   });
   document.table(std::move(table));
 }

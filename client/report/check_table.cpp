@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include "client/report/chosen.hpp"
+#include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
 #include "config/settings/check_settings.hpp"
@@ -40,10 +42,6 @@ std::string caveat_for(const Point& point) {
            "--schedules, or lower --preemptions, --clients or --ops.";
   }
   return "An exhaustive search covers its bound for one draw of the work; --seed draws another.";
-}
-
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string size_in_words(const Proof& proof) {
@@ -145,7 +143,7 @@ void add_barriers(Document& document, const Row& row) {
     document.paragraph(fmt::format("Without the {} at {}: {}", barrier_name(barrier),
                                    barrier.source, barrier.violation->message),
                        Tone::strong);
-    add_story(document, *barrier.violation);
+    add_story(document, *row.point, *barrier.violation);
   }
   document.paragraph(fmt::format(
       "Under {}, {} of the {} barriers that were weakened {} needed.{}", memory, needed,
@@ -164,15 +162,14 @@ void add_barriers(Document& document, const Row& row) {
 
 }  // namespace
 
-void add_story(Document& document, const Violation& violation) {
+void add_story(Document& document, const Point& point, const Violation& violation) {
   document.preformatted(join(violation.story, "\n"));
-  if (!violation.replay.empty()) {
-    document.preformatted("To see it again, add: --replay " + violation.replay);
-  }
+  if (violation.replay.empty()) return;
+  document.paragraph("To see it again:");
+  document.command(replay_command(point, violation.replay));
 }
 
 void add_check_outcomes(Document& document, const Comparison& comparison) {
-  if (!comparison.is_on(Engine::checker)) return;
   add_outcomes(document, comparison);
   for (const Row* row : comparison.rows()) add_barriers(document, *row);
 }

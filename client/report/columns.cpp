@@ -23,25 +23,37 @@ CellMaker cells_of(const Quantity& quantity) {
   };
 }
 
-Cell judged_cell(const Judgement& judgement, const Quantity& quantity) {
-  const std::string ratio = judgement.ratio ? show_ratio(judgement.ratio->value) + " " : "";
-  if (judgement.verdict == Judgement::Outcome::same) {
-    if (judgement.ratio && !judgement.ratio->low) return ratio + "one trial";
-    constexpr std::array words = {"same", "too noisy", "too close"};  // By reason.
-    return ratio + words.at(static_cast<size_t>(
-                       judgement.reason.value_or(Judgement::Reason::no_difference)));
-  }
-  const bool better = judgement.verdict == Judgement::Outcome::faster;
-  const char* word = quantity.is_throughput() ? judgement.verdict_name()
-                     : better                 ? "better"
-                                              : "worse";
-  return {ratio + word, better ? Tone::good : Tone::bad};
+std::string clear_ratio(const Judgement& judgement, const Quantity& quantity) {
+  const bool is_better = judgement.verdict == Judgement::Outcome::faster;
+  const bool less_is_better = quantity.better() == Better::less;
+  const char* const direction = is_better == less_is_better ? "less" : "more";
+  if (!judgement.ratio) return direction;
+  const double ratio = judgement.ratio->value;
+  return less_is_better ? show_ratio(std::max(ratio, 1 / ratio)) + " " + direction
+                        : show_ratio(ratio);
 }
 
-Cell interval_cell(const Judgement& judgement) {
+Cell judged_cell(const Judgement& judgement, const Quantity& quantity) {
+  if (judgement.verdict == Judgement::Outcome::same) {
+    if (judgement.ratio && !judgement.ratio->low) return "one trial";
+    constexpr std::array words = {"no difference", "too noisy", "too close"};  // By reason.
+    return words.at(
+        static_cast<size_t>(judgement.reason.value_or(Judgement::Reason::no_difference)));
+  }
+  std::string text = clear_ratio(judgement, quantity);
+  if (quantity.is_throughput())
+    text = (judgement.ratio ? text + " " : "") + judgement.verdict_name();
+  return {text, judgement.verdict == Judgement::Outcome::faster ? Tone::good : Tone::bad};
+}
+
+Cell interval_cell(const Judgement& judgement, const Quantity& quantity) {
   const Estimate ratio = judgement.ratio.value_or(Estimate{});
   if (!ratio.low || !ratio.high) return "";
-  return {show_range(*ratio.low, *ratio.high), Tone::faint};
+  const bool reads_more =
+      quantity.better() == Better::less && judgement.verdict == Judgement::Outcome::slower;
+  return {reads_more ? show_range(1 / *ratio.high, 1 / *ratio.low)
+                     : show_range(*ratio.low, *ratio.high),
+          Tone::faint};
 }
 
 }  // namespace shmlab

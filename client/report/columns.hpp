@@ -14,7 +14,9 @@ void add_column(Table& table, const Comparison& comparison, const Column& column
                 const CellMaker& make);
 
 CellMaker cells_of(const Quantity& quantity);
-Cell interval_cell(const Judgement& judgement);
+Cell interval_cell(const Judgement& judgement, const Quantity& quantity);
+// Of a clear verdict, as the figures show it: "0.50x", or "2.00x more" where less is better.
+std::string clear_ratio(const Judgement& judgement, const Quantity& quantity);
 Cell judged_cell(const Judgement& judgement, const Quantity& quantity);
 
 }  // namespace shmlab

@@ -6,6 +6,7 @@
 
 #include "client/experiment/grouping.hpp"
 #include "client/experiment/verdicts.hpp"
+#include "client/report/chosen.hpp"
 #include "config/base/text.hpp"
 
 namespace shmlab {
@@ -53,23 +54,17 @@ bool is_wrong(const Point& point, const std::string& setting) {
   return std::ranges::count(point.wrong_strategies, setting) != 0;
 }
 
-// A strategy's name is clear without its setting's, but "16" or "on" is not.
-std::string phrase(const std::string& name, const std::string& text, bool alone) {
-  const Setting* setting = lookup_setting(name);
-  const bool is_clear_alone = name == step_key || name == Comparison::workload_key ||
-                              (alone && setting != nullptr && setting->type == Type::strategy &&
-                               text != "on" && text != "off");
-  return is_clear_alone ? text : name + " " + text;
-}
-
-std::string add_keys(Row& row, const std::vector<std::string>& names, const Values& values) {
+std::string add_keys(Row& row, const std::vector<std::string>& names, const Values& values,
+                     std::string_view separator) {
   std::vector<std::string> phrases;
   for (const std::string& name : names) {
     const auto value = values.find(name);
-    row.keys.push_back(value == values.end() ? "-" : value->second);
-    if (value != values.end()) phrases.push_back(phrase(name, value->second, names.size() == 1));
+    const bool has_it = value != values.end();
+    row.keys.push_back(has_it ? row.point->as_given(name, value->second) : "-");
+    row.phrases.push_back(has_it ? phrase_for(name, row.keys.back(), names.size() == 1) : "");
+    if (has_it) phrases.push_back(row.phrases.back());
   }
-  return join(phrases, " with ");
+  return join(phrases, separator);
 }
 
 // Where no column shows the wrong strategy, the tag must not seem to be about another value.
@@ -81,7 +76,9 @@ void tag_as_wrong(Row& row, const std::vector<std::string>& headings) {
   const bool has_column = wrong != headings.end();
   const std::string tag =
       has_column || point.wrong ? " (wrong)" : " (wrong " + point.wrong_strategies.front() + ")";
-  (has_column ? row.keys[wrong - headings.begin()] : row.keys.back()) += tag;
+  const size_t column = has_column ? wrong - headings.begin() : headings.size() - 1;
+  row.keys[column] += tag;
+  row.phrases[column] += tag;
   (row.variant.empty() ? row.conditions : row.variant) += tag;
 }
 
@@ -117,16 +114,35 @@ void name_rows(Comparison& comparison) {
 
   for (size_t i = 0; i < rows.size(); ++i) {
     Row& row = *rows[i];
-    row.conditions = add_keys(row, outer, conditions[i]);
-    row.variant = add_keys(row, inner, variants[i]);
+    row.conditions = add_keys(row, outer, conditions[i], ", ");
+    row.variant = add_keys(row, inner, variants[i], " with ");
     if (row.point->is_known_wrong()) tag_as_wrong(row, comparison.key_headings);
   }
 }
 
 }  // namespace
 
+// A strategy's name is clear without its setting's, but "16" or "on" is not.
+std::string phrase_for(const std::string& name, const std::string& text, bool alone) {
+  if (name == step_key || name == Comparison::workload_key) return text;
+  if (name == setting::clients.name) return text + (text == "1" ? " client" : " clients");
+  const Setting* setting = lookup_setting(name);
+  if (setting == nullptr) return name + " " + text;
+  if (setting->takes_files() && text == "none") return "no " + name;
+  const bool is_clear_alone = (setting->type == Type::strategy && text != "on" && text != "off") ||
+                              setting == &setting::postgres || setting->takes_files();
+  return alone && is_clear_alone && is_strategy(*setting) ? text : name + " " + text;
+}
+
 std::string Row::name() const {
-  return conditions.empty() || variant.empty() ? variant + conditions : variant + ", " + conditions;
+  return conditions.empty() || variant.empty() ? variant + conditions
+                                               : variant + " " + at(conditions);
+}
+
+std::string at(const std::string& conditions) {
+  if (conditions.empty()) return "";
+  return (std::isdigit(static_cast<unsigned char>(conditions[0])) != 0 ? "at " : "with ") +
+         conditions;
 }
 
 bool Comparison::differs_in(std::string_view key) const {
@@ -152,22 +168,20 @@ Table Comparison::keyed_table() const {
   return table;
 }
 
-std::string Comparison::shared_settings(bool all) const {
+std::vector<std::string> Comparison::shared_settings(bool all) const {
   const std::vector<const Row*> each = rows();
   std::vector<std::string> phrases;
-  for (const auto& entry : first().settings) {
+  for (const auto& entry : all ? first().settings : chosen_settings(first())) {
     const auto& [name, value] = entry;
     const auto shares = [&entry](const Row* row) {
       const auto own = row->point->settings.find(entry.first);
       return own != row->point->settings.end() && own->second == entry.second;
     };
-    const Setting* setting = lookup_setting(name);
-    const bool usual =
-        setting != nullptr && !setting->always_shown && is_default(*setting, value.text);
-    if ((usual && !all) || !std::ranges::all_of(each, shares)) continue;
-    phrases.push_back(name + "=" + value.text + (is_wrong(first(), name) ? " (wrong)" : ""));
+    if (!std::ranges::all_of(each, shares) || (!all && name == setting::machine.name)) continue;
+    phrases.push_back(name + "=" + first().as_given(name, value.text) +
+                      (is_wrong(first(), name) ? " (wrong)" : ""));
   }
-  return join(phrases, " ");
+  return phrases;
 }
 
 std::vector<Comparison> comparisons_of(const Result& result) {
@@ -197,6 +211,10 @@ std::vector<Comparison> comparisons_of(const Result& result) {
 
 std::string name_of(const TimeShare& wait) {
   return wait.name + (wait.kind == TimeShare::Kind::inner_spinlock ? "'s spinlock" : "");
+}
+
+std::string name_of(const Explanation::Line& line) {
+  return line.meaning.empty() ? line.name : line.meaning;
 }
 
 std::optional<Contention> most_contended(const Point& point) {

@@ -11,11 +11,16 @@ struct Row {
   const Point* point;
   const Verdict* verdict = nullptr;  // Null for a baseline, and for a point that was not judged.
   std::vector<std::string> keys = {};
-  std::string conditions = {};  // What its group shares: "clients 8".
-  std::string variant = {};     // What it is within its group: "cas".
+  std::vector<std::string> phrases = {};  // Each key as a sentence has it, or empty: "8 clients".
+  std::string conditions = {};            // What its group shares.
+  std::string variant = {};               // What it is within its group: "cas".
 
   std::string name() const;  // Both of those.
 };
+
+// A setting in a sentence. If it is `alone`, no other tells the alternatives apart.
+std::string phrase_for(const std::string& name, const std::string& text, bool alone);
+std::string at(const std::string& conditions);  // "at 8 clients", "with scale 100"
 
 using Group = std::vector<Row>;
 
@@ -34,6 +39,7 @@ struct Comparison {
   const Point& first() const { return *groups.front().front().point; }
   const HostInfo& host() const { return result->host_of(first()); }
   bool is_on(Engine engine) const { return first().engine == engine; }
+  bool is_one_point() const { return groups.size() == 1 && groups.front().size() == 1; }
   bool differs_in(std::string_view key) const;
   Quantity quantity(std::string_view name) const { return {name, *result, first()}; }
   std::string operation() const;  // "transaction"
@@ -42,8 +48,8 @@ struct Comparison {
 
   // A table with the key columns, and one row for each of rows().
   Table keyed_table() const;
-  // The settings that all its points share and that are worth saying, or simply all of them.
-  std::string shared_settings(bool all) const;
+  // What its points share: "scale 100". Without `all`, only what was chosen and is not a default.
+  std::vector<std::string> shared_settings(bool all) const;
 };
 
 std::vector<Comparison> comparisons_of(const Result& result);
@@ -55,5 +61,6 @@ struct Contention {
 };
 std::optional<Contention> most_contended(const Point& point);
 std::string name_of(const TimeShare& wait);  // "ProcArray's spinlock"
+std::string name_of(const Explanation::Line& line);
 
 }  // namespace shmlab

@@ -1,9 +1,14 @@
+// The order of a report: the answer, its evidence, how far to trust it, and how to repeat it.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "client/report/figures.hpp"
+#include "client/report/grid_table.hpp"
+#include "client/report/published.hpp"
 #include "client/report/sections.hpp"
+#include "client/report/sizing.hpp"
 #include "config/base/text.hpp"
 
 namespace shmlab {
@@ -20,85 +25,84 @@ void add_violations(Document& document, const Comparison& comparison) {
               ? fmt::format("FAILED{}: {}", where, violation.message)
               : fmt::format("{}{}: {}: {}", heading, where, violation.kind, violation.message),
           Tone::bad);
-      add_story(document, violation);
+      add_story(document, *row->point, violation);
     }
   }
 }
 
-using AddSection = void (*)(Document&, const Comparison&);
+std::string settings_of(const Comparison& comparison, bool all) {
+  const std::string shared = join(comparison.shared_settings(all), " ");
+  const std::string& label = comparison.first().label;
+  const std::string step = comparison.is_one_point() && !label.empty() ? " (" + label + ")" : "";
+  return (comparison.differs_in(Comparison::workload_key) ? "Workloads"
+                                                          : comparison.first().workload) +
+         step + (shared.empty() ? "" : ", with " + shared) + ".";
+}
 
-// clang-format off
-const std::vector<AddSection> findings = {
-    add_point_in_depth,
-    add_ranking,
-    add_prediction,
-    add_check_outcomes,
-    add_published,
-    add_changes,
-    add_violations,
-    add_verdict_words,
-    add_release_differences,
-};
-// clang-format on
+void add_table(Document& document, const Grid& grid, Depth depth) {
+  const Comparison& comparison = grid.comparison;
+  if (comparison.is_on(Engine::checker)) return add_check_outcomes(document, comparison);
+  if (comparison.is_one_point()) {
+    add_point_in_depth(document, comparison, depth == Depth::details);
+    return add_prediction(document, comparison, depth == Depth::details);
+  }
+  if (sizes_a_pool(comparison)) return add_misses(document, grid, depth == Depth::columns);
+  depth == Depth::columns ? add_point_rows(document, grid) : add_figures(document, grid);
+}
+
+// Those that every comparison has are said once, at the end.
+Sentences take_shared(std::vector<Sentences>& each) {
+  Sentences shared = each.empty() ? Sentences() : each.front();
+  for (const Sentences& own : each) {
+    std::erase_if(shared, [&](const std::string& sentence) {
+      return std::ranges::count(own, sentence) == 0;
+    });
+  }
+  for (Sentences& own : each) {
+    std::erase_if(own, [&](const std::string& sentence) {
+      return std::ranges::count(shared, sentence) != 0;
+    });
+  }
+  return shared;
+}
 
 }  // namespace
 
-void add_setup(Document& document, const Comparison& comparison) {
-  const Point& point = comparison.first();
-  const std::vector<const Row*> rows = comparison.rows();
-  std::string text = comparison.differs_in(Comparison::workload_key) ? "Workloads" : point.workload;
-  if (rows.size() == 1 && !point.label.empty()) text += " (" + rows[0]->name() + ")";
-  if (comparison.is_on(Engine::checker)) {
-    text += ", under the checker.";
-  } else if (comparison.is_on(Engine::model)) {
-    const bool one_machine = !comparison.differs_in(setting::machine.name);
-    text += ", PREDICTED by the model" +
-            (one_machine ? " for " + point.text(setting::machine) : "") + ", not measured.";
-  } else {
-    const HostInfo& host = comparison.host();
-    text +=
-        fmt::format(", measured on {} ({} CPUs{}).", host.cpu.empty() ? "an unknown CPU" : host.cpu,
-                    host.cpus, point.host ? ", host " + (host.id.empty() ? "?" : host.id) : "");
+void add_evidence(Document& document, const Grid& grid, Depth depth) {
+  const Comparison& comparison = grid.comparison;
+  const bool stands_alone = comparison.is_one_point() || comparison.is_on(Engine::checker);
+  if (stands_alone)
+    document.paragraph(settings_of(comparison, depth == Depth::details), Tone::faint);
+  add_table(document, grid, depth);
+  // The command shows the settings, unless they are in a file.
+  if (!stands_alone && comparison.result->scenario && depth != Depth::details) {
+    const std::string shared = join(comparison.shared_settings(false), " ");
+    if (!shared.empty()) document.note("with " + shared);
   }
-  if (!comparison.is_on(Engine::checker)) text += " An op is one " + comparison.operation() + ".";
-  document.paragraph(text);
-  document.paragraph(comparison.shared_settings(rows.size() == 1), Tone::faint);
+  for (const std::string& warning : warnings_of(grid, depth == Depth::details)) {
+    if (!sizes_a_pool(comparison) || has_sizing_answer(comparison) ||
+        !warning.starts_with("no verdict"))
+      document.warning(warning);
+  }
+  if (!stands_alone)
+    sizes_a_pool(comparison) ? add_sizing_words(document, comparison) : add_limits(document, grid);
+  add_changes(document, comparison);
+  add_violations(document, comparison);
 }
 
-void add_findings(Document& document, const Comparison& comparison) {
-  for (const AddSection add_section : findings) add_section(document, comparison);
+void add_details(Document& document, const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  if (comparison.is_one_point() || comparison.is_on(Engine::checker)) return;
+  document.paragraph(settings_of(comparison, true), Tone::faint);
+  if (sizes_a_pool(comparison)) {
+    if (grid.levels.size() > 1 && grid.alternatives.size() > 1) add_misses(document, grid, true);
+    return;
+  }
+  add_point_rows(document, grid);
+  add_prediction(document, comparison, true);
 }
 
-std::vector<std::string> warnings_in(const Result& result) {
-  constexpr size_t shown_max = 12;
-  std::vector<std::string> lines = result.warnings;
-  const auto warned = [](const Point& point) { return !point.warnings.empty(); };
-  if (std::ranges::none_of(result.points, warned)) return lines;
-  std::vector<std::string> texts;
-  std::map<std::string, std::vector<std::string>> points;
-  for (const Comparison& comparison : comparisons_of(result)) {
-    for (const Row* row : comparison.rows()) {
-      for (const std::string& text : row->point->warnings) {
-        if (!points.contains(text)) texts.push_back(text);
-        points[text].push_back(row->name());
-      }
-    }
-  }
-  for (size_t i = 0; i < std::min(texts.size(), shown_max); ++i) {
-    const std::vector<std::string>& names = points[texts[i]];
-    std::string where = names.front();
-    if (names.size() > 1) where += fmt::format(" and {} more", names.size() - 1);
-    lines.push_back(names.size() == result.points.size() || names.front().empty()
-                        ? texts[i]
-                        : where + ": " + texts[i]);
-  }
-  if (texts.size() > shown_max) {
-    lines.push_back(fmt::format("{} more, which JSON and CSV show", texts.size() - shown_max));
-  }
-  return lines;
-}
-
-void add_conclusion(Document& document, const Result& result) {
+void add_overall(Document& document, const Result& result) {
   if (result.points.empty()) document.paragraph("There are no points to show.");
   if (result.baseline) {
     const auto& [file, compared, regressions, vanished] = *result.baseline;
@@ -106,26 +110,44 @@ void add_conclusion(Document& document, const Result& result) {
                                    regressions, compared),
                        regressions > 0 ? Tone::bad : Tone::good);
   }
-  for (const std::string& warning : warnings_in(result)) document.warning(warning);
+  for (const std::string& warning : result.warnings) document.warning(warning);
 }
 
-Document describe(const Result& result) {
-  Document document;
+void add_commands(Document& document, const Result& result) {
+  const std::string version = result.host.version.empty() ? "" : " # shmlab " + result.host.version;
+  for (const std::string& command : result.commands)
+    document.command(command + (&command == &result.commands.back() ? version : ""));
+}
+
+Document describe(const Result& result, Depth depth) {
+  Document document = {.width = depth == Depth::answer ? Document::mail_width : Document().width};
   const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
   document.heading(scenario.title.empty() ? scenario.name : scenario.title);
   document.paragraph(scenario.question);
-  document.paragraph(scenario.source, Tone::faint);
+  document.note(scenario.source);
+  add_overall(document, result);
 
+  const std::vector<Comparison> comparisons = comparisons_of(result);
+  std::vector<Sentences> trust;
+  for (const Comparison& comparison : comparisons)
+    trust.push_back(trust_in(Grid(comparison), depth == Depth::details));
+  const Sentences shared_trust = take_shared(trust);
   const ExperimentInfo* introduced = nullptr;
-  for (const Comparison& comparison : comparisons_of(result)) {
-    if (std::exchange(introduced, comparison.experiment) != comparison.experiment) {
-      document.heading(comparison.experiment->title);
-      if (!comparison.is_on(Engine::checker)) document.paragraph(comparison.experiment->note);
-    }
-    add_setup(document, comparison);
-    add_findings(document, comparison);
+  for (auto own_trust = trust.begin(); const Comparison& comparison : comparisons) {
+    const Grid grid(comparison);
+    const bool is_new = std::exchange(introduced, comparison.experiment) != comparison.experiment;
+    const bool has_figures = !comparison.is_on(Engine::checker);
+    if (is_new) document.heading(comparison.experiment->title);
+    document.paragraph(answer_of(grid), Tone::strong);
+    if (is_new && has_figures) document.paragraph(comparison.experiment->note);
+    add_evidence(document, grid, depth);
+    if (depth == Depth::details) add_details(document, grid);
+    if (has_figures)
+      (depth == Depth::details ? add_published_table : add_published_words)(document, grid);
+    document.paragraph(join(*own_trust++, " "));
   }
-  add_conclusion(document, result);
+  document.paragraph(join(shared_trust, " "));
+  add_commands(document, result);
   return document;
 }
 

@@ -15,6 +15,7 @@ struct Cell {
 
   std::string text;
   Tone tone = Tone::plain;
+  std::string aside;  // Stands after a figure, as its ratio does.
 };
 
 struct Column {
@@ -33,6 +34,7 @@ struct Column {
 struct Table {
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows = {};
+  std::string caption = {};
 };
 
 struct Block {
@@ -41,16 +43,23 @@ struct Block {
     paragraph,
     preformatted,
     table,
-    warning,  // Not in plain text, where warnings go to standard error.
+    list,     // Its content introduces its items.
+    note,     // On the block before it.
+    warning,  // Likewise.
+    command,  // For a shell.
   };
 
   Kind kind;
   Cell content = "";
   Table cells = {};
+  std::vector<std::string> items = {};
 };
 
 struct Document {
+  static constexpr size_t mail_width = 72;
+
   std::vector<Block> blocks;
+  size_t width = 80;  // As plain text. Only preformatted lines and a command's words may be wider.
 
   void heading(std::string text) { add(Block::heading, std::move(text), Tone::strong); }
   void paragraph(std::string text, Tone tone = Tone::plain) {
@@ -58,6 +67,11 @@ struct Document {
   }
   void preformatted(std::string lines) { add(Block::preformatted, std::move(lines), Tone::plain); }
   void warning(std::string text) { add(Block::warning, std::move(text), Tone::plain); }
+  void note(std::string text) { add(Block::note, std::move(text), Tone::faint); }
+  void command(std::string line) { add(Block::command, std::move(line), Tone::plain); }
+  void list(std::string opening, std::vector<std::string> items) {
+    if (!items.empty()) blocks.push_back({Block::list, std::move(opening), {}, std::move(items)});
+  }
   void table(Table table) {
     if (!table.rows.empty()) blocks.push_back({Block::table, "", std::move(table)});
   }
@@ -68,9 +82,8 @@ struct Document {
   }
 };
 
-// At most 80 columns wide, so that it can be pasted into mail. Only preformatted lines may be
-// wider.
 std::string as_text(const Document& document, bool colour = false);
+size_t text_width(const Table& table);  // With its headings wrapped, and nothing else.
 std::string as_markdown(const Document& document);
 
 }  // namespace shmlab

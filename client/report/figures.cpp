@@ -6,6 +6,8 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "config/base/text.hpp"
+
 namespace shmlab {
 namespace {
 
@@ -51,6 +53,20 @@ std::string show_bar(double share) {
   if (!(share > 0)) return "";
   const auto length = static_cast<size_t>(std::lround(std::min(share, 1.0) * width));
   return length == 0 ? "." : std::string(length, '#');
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string listed(const std::vector<std::string>& words) {
+  if (words.size() < 2) return join(words);
+  return join({words.begin(), words.end() - 1}) + " and " + words.back();
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
 }
 
 std::string show_in(Unit unit, double value) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "client/report/charts/plot.hpp"
 #include "client/report/csv_table.hpp"
 #include "client/report/html/page.hpp"
 #include "client/report/sections.hpp"
@@ -14,11 +15,13 @@ namespace {
 const std::vector<Format>& formats() {
   // clang-format off
   static const std::vector<Format> list = {
-      {"table", {".txt"}, [](const Result& result, bool colour) { return as_text(describe(result), colour); }},
-      {"json", {".json"}, [](const Result& result, bool) { return as_json(result); }},
-      {"csv", {".csv"}, [](const Result& result, bool) { return result_as_csv(result); }},
-      {"markdown", {".md", ".markdown"}, [](const Result& result, bool) { return as_markdown(describe(result)); }},
-      {"html", {".html", ".htm"}, [](const Result& result, bool) { return result_as_html(result); }},
+      {"table", {".txt"}, [](const Result& result, Style style) { return as_text(describe(result, style.depth), style.colour); }},
+      {"json", {".json"}, [](const Result& result, Style) { return as_json(result); }},
+      {"csv", {".csv"}, [](const Result& result, Style) { return result_as_csv(result); }},
+      {"markdown", {".md", ".markdown"}, [](const Result& result, Style style) { return as_markdown(describe(result, style.depth)); }},
+      {"html", {".html", ".htm"}, [](const Result& result, Style style) { return result_as_html(result, style.depth); }},
+      {"svg", {".svg"}, [](const Result& result, Style) { return plot_of(result, Picture::svg); }, true},
+      {"png", {".png"}, [](const Result& result, Style) { return plot_of(result, Picture::png); }, true},
   };
   // clang-format on
   return list;

@@ -61,10 +61,11 @@ Table headline(const Comparison& comparison, const Estimate& rate) {
   return table;
 }
 
-Table lock_table(const Point& point) {
+Table lock_table(const Point& point, bool with_zeros) {
   Table table = {
       {{"lock", Column::key}, {"acquires"}, {"contended"}, {"spins"}, {"sleeps"}, {"waited"}}};
   for (const LockUse& lock : point.locks) {
+    if (!with_zeros && lock.acquires + lock.spins + lock.sleeps + lock.wait_ns == 0) continue;
     table.rows.push_back({lock.name, lock.acquires > 0 ? show_number(lock.acquires) : "-",
                           lock.acquires > 0 ? show_percent(lock.contended / lock.acquires) : "-",
                           show_number(lock.spins), show_number(lock.sleeps),
@@ -87,10 +88,11 @@ Table time_table(const Point& point) {
 }
 
 // Counts are exact here, since people check them against other tools.
-Table metric_table(const Comparison& comparison) {
+Table metric_table(const Comparison& comparison, bool with_zeros) {
   Table table = {{{"metric", Column::key}, {"per trial"}, {"95% interval"}}};
   for (const auto& [name, value] : comparison.first().metrics) {
     const Unit unit = comparison.quantity(name).unit();
+    if (!with_zeros && value == 0) continue;
     const bool is_count = unit == Unit::count && value == std::floor(value);
     const auto interval = comparison.first().intervals.find(name);
     const bool varies = value != 0 && interval != comparison.first().intervals.end() &&
@@ -118,14 +120,13 @@ std::vector<std::pair<double, std::string>> waits_of(const Point& point) {
   return waits;
 }
 
-void add_point_in_depth(Document& document, const Comparison& comparison) {
+void add_point_in_depth(Document& document, const Comparison& comparison, bool with_zeros) {
   const Point& point = comparison.first();
-  if (comparison.rows().size() != 1 || comparison.is_on(Engine::checker)) return;
   if (!point.throughput) return;
   document.table(headline(comparison, *point.throughput));
-  document.table(lock_table(point));
-  if (point.client_time) document.table(time_table(point));
-  document.table(metric_table(comparison));
+  document.table(lock_table(point, with_zeros));
+  if (!waits_of(point).empty()) document.table(time_table(point));
+  document.table(metric_table(comparison, with_zeros));
 }
 
 }  // namespace shmlab

@@ -56,11 +56,13 @@ std::string table_of(const Table& table) {
     headings += " " + escaped(column.heading) + " |";
     rule += column.kind == Column::number ? " ---: |" : " --- |";
   }
-  std::string text = headings + "\n" + rule + "\n";
+  std::string text = table.caption.empty() ? "" : escaped_line(table.caption) + ":\n\n";
+  text += headings + "\n" + rule + "\n";
   for (const auto& row : table.rows) {
     text += "|";
     for (size_t i = 0; i < row.size(); ++i) {
-      if (table.columns[i].kind != Column::bar) text += " " + escaped(row[i].text) + " |";
+      if (table.columns[i].kind != Column::bar)
+        text += " " + escaped(row[i].text + " " + row[i].aside) + " |";
     }
     text += "\n";
   }
@@ -79,13 +81,19 @@ std::string as_markdown(const Document& document) {
       case Block::heading:
         text += (first ? "# " : "## ") + escaped(words) + "\n";
         break;
+      case Block::list:
+        if (!words.empty()) text += escaped_line(words) + "\n\n";
+        for (const std::string& item : block.items) text += "- " + escaped_line(item) + "\n";
+        break;
       case Block::paragraph:
+      case Block::note:
         text += escaped_line(words) + "\n";
         break;
       case Block::warning:
-        text += "> Warning: " + escaped(words) + "\n";
+        text += "> \\* Warning: " + escaped(words) + "\n";
         break;
       case Block::preformatted:
+      case Block::command:
         text += fenced(words);
         break;
       case Block::table:

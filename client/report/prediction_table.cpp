@@ -1,4 +1,4 @@
-// Why the model predicts what it does, and how far to trust it.
+// Why the model predicts what it does.
 #include <fmt/format.h>
 
 #include "client/report/figures.hpp"
@@ -28,27 +28,28 @@ const Explanation& explanation_of(const Point& point) {
   return point.prediction ? *point.prediction : none;
 }
 
-Cell name_of(const Explanation::Structure& structure) { return structure.name; }
+Cell cell_of(const Explanation::Structure& structure) { return structure.name; }
 
-Cell name_of(const Explanation::Line& line) {
-  if (!line.code.empty()) return fmt::format("{}, in {}", line.name, line.code);
-  return line.false_sharing ? Cell(line.name + " (false sharing)", Tone::bad) : line.name;
+Cell cell_of(const Explanation::Line& line) {
+  if (!line.code.empty()) return fmt::format("{}, in {}", name_of(line), line.code);
+  return line.false_sharing ? Cell(name_of(line) + " (false sharing)", Tone::bad) : name_of(line);
 }
 
 template <typename Cost>
 void add_costs(Document& document, const std::vector<Cost>& costs, const char* heading) {
   Table table = {{{heading, Column::key}, {"transfers"}, {"failed CAS"}, {"time lost"}}};
   for (const Cost& cost : std::span(costs).first(std::min(costs.size(), lines_shown))) {
-    table.rows.push_back({name_of(cost), show_number(cost.transfers), show_number(cost.failed_cas),
+    table.rows.push_back({cell_of(cost), show_number(cost.transfers), show_number(cost.failed_cas),
                           show_time(cost.time_lost_ns)});
   }
   document.table(std::move(table));
 }
 
-void explain_point(Document& document, const Point& point) {
+void explain_point(Document& document, const Point& point, bool with_zeros) {
   Table time = {{{"clients' time", Column::key}, {"share"}, {"", Column::bar}}};
   for (const auto& [share, heading] : time_split_of(point)) {
-    time.rows.push_back({heading, show_percent(share), show_bar(share)});
+    if (with_zeros || share > 0)
+      time.rows.push_back({heading, show_percent(share), show_bar(share)});
   }
   document.table(std::move(time));
 
@@ -70,13 +71,6 @@ void explain_point(Document& document, const Point& point) {
   }
 }
 
-std::string resolution_in_words(const Row& row, const Explanation& explanation) {
-  if (row.verdict == nullptr || row.verdict->reason != Judgement::Reason::unresolved) return "";
-  return fmt::format(
-      "\"Too close\" is a difference that may be under {:g}x, which the model does not resolve.",
-      explanation.resolution.value_or(1));
-}
-
 void explain_points(Document& document, const Comparison& comparison) {
   Table table = comparison.keyed_table();
   for (const Share& share : shares) table.columns.push_back({share.heading});
@@ -87,7 +81,7 @@ void explain_points(Document& document, const Comparison& comparison) {
       cells->emplace_back(fmt::format("{:.0f}%", 100 * share));
     }
     const std::vector<Explanation::Line>& lines = explanation_of(*row->point).hottest_lines;
-    (cells++)->emplace_back(lines.empty() ? "-" : name_of(lines.front()).text);
+    (cells++)->emplace_back(lines.empty() ? "-" : cell_of(lines.front()).text);
   }
   document.table(std::move(table));
 }
@@ -101,23 +95,10 @@ std::vector<std::pair<double, std::string>> time_split_of(const Point& point) {
   return split;
 }
 
-void add_prediction(Document& document, const Comparison& comparison) {
+void add_prediction(Document& document, const Comparison& comparison, bool with_zeros) {
   if (!comparison.is_on(Engine::model) || !comparison.first().prediction) return;
-  const std::vector<const Row*> rows = comparison.rows();
-  rows.size() == 1 ? explain_point(document, comparison.first())
-                   : explain_points(document, comparison);
-  std::vector<std::string> sentences;
-  for (const Row* row : rows) {
-    const std::optional<Explanation>& explanation = row->point->prediction;
-    if (!explanation) continue;
-    for (const std::string& sentence :
-         {fmt::format("The machine {} is {}.", explanation->machine, explanation->accuracy),
-          explanation->error, resolution_in_words(*row, *explanation)}) {
-      if (!sentence.empty() && std::ranges::count(sentences, sentence) == 0)
-        sentences.push_back(sentence);
-    }
-  }
-  document.paragraph(join(sentences, " "));
+  comparison.is_one_point() ? explain_point(document, comparison.first(), with_zeros)
+                            : explain_points(document, comparison);
 }
 
 }  // namespace shmlab

@@ -1,19 +1,19 @@
-// Other people's figures, beside ours.
+#include "client/report/published.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "client/experiment/verdicts.hpp"
 #include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
-#include "client/report/sections.hpp"
 #include "config/base/text.hpp"
 
 namespace shmlab {
 namespace {
 
-// Ratios are shown as verdicts give them: above 1 is better.
+using Figure = ExperimentInfo::Figure;
+
 bool less_is_better(const std::string& unit, const Quantity& quantity) {
   const std::set<std::string> times = {"ns", "us", "ms", "s", "min"};
   if (times.contains(unit.substr(0, unit.find_first_of(" /")))) return true;
@@ -26,78 +26,126 @@ std::string with_unit(const Scalar& figure, const std::string& unit) {
   return figure.text + (figure.number && !unit.empty() ? " " + unit : "");
 }
 
-std::vector<Cell> ratio_cells(const Comparison& comparison, const Group& group, const Row& row) {
-  const auto [baseline, theirs] = published_ratio(comparison, group, row);
-  if (baseline == &row) return {"baseline", "baseline"};
-  std::vector<Cell> cells = {theirs ? show_ratio(*theirs) : "-", "-"};
-  if (const auto ours = our_ratio(comparison, row, *baseline); ours && ours->ratio) {
-    cells[1] = judged_cell(*ours, comparison.ranked_by);
-  }
-  return cells;
+std::string conditions_of(const Figure& figure) {
+  std::vector<std::string> phrases;
+  for (const auto& [name, value] : figure.where)
+    phrases.push_back(phrase_for(name, value.text, false));
+  return join(phrases);
 }
 
-Table unmatched_figures(const Comparison& comparison, const std::string& unit) {
-  Table table = {{{"step", Column::key}, {"at", Column::text}, {"published"}}};
-  const std::vector<const Row*> rows = comparison.rows();
-  for (const ExperimentInfo::Figure& figure : comparison.experiment->published) {
-    const auto shown = [&](const Row* row) {
-      return row->point->label == figure.label && row->point->published == figure.value;
-    };
-    if (std::ranges::any_of(rows, shown)) continue;
-    std::vector<std::string> where;
-    for (const auto& [name, value] : figure.where) where.push_back(name + "=" + value.text);
-    table.rows.push_back({figure.label, join(where, " "), with_unit(figure.value, unit)});
-  }
-  return table;
+std::string name_of(const Figure& figure) {
+  return std::string(trim(figure.label + " " + at(conditions_of(figure))));
+}
+
+bool holds_in(const SettingValues& where, const SettingValues& settings) {
+  return std::ranges::all_of(where, [&](const auto& wanted) {
+    const auto own = settings.find(wanted.first);
+    return own != settings.end() && own->second == wanted.second;
+  });
+}
+
+bool shows(const GridEntry& entry, const Figure& figure) {
+  return entry.point().label == figure.label && entry.point().published == figure.value;
+}
+
+// Theirs is written as ours is, so that the two can be read against each other.
+std::string shown(const Comparison& comparison, double ratio) {
+  const auto outcome = ratio >= 1 ? Judgement::Outcome::faster : Judgement::Outcome::slower;
+  return clear_ratio({.ratio = Estimate{ratio}, .verdict = outcome}, comparison.ranked_by);
+}
+
+std::string opening_of(const ExperimentInfo& experiment) {
+  return "Published" +
+         (experiment.published_on.empty() ? "" : " (" + experiment.published_on + ")");
 }
 
 }  // namespace
 
-PublishedRatio published_ratio(const Comparison& comparison, const Group& group, const Row& row) {
-  const auto figure = [](const Row& each) {
-    return each.point->published.value_or(Scalar{}).number.value_or(0);
-  };
-  const auto found = std::ranges::find_if(group, [&](const Row& each) { return figure(each) > 0; });
-  const Row& first = found == group.end() ? group.front() : *found;
-  if (&first == &row || figure(row) <= 0) return {&first, {}};
-  const bool inverse = less_is_better(comparison.experiment->published_unit, comparison.ranked_by);
-  return {&first, inverse ? figure(first) / figure(row) : figure(row) / figure(first)};
-}
+std::string PublishedGain::conditions() const { return conditions_of(*figure); }
 
-std::optional<Judgement> our_ratio(const Comparison& comparison, const Row& row,
-                                   const Row& baseline) {
-  const Quantity& quantity = comparison.ranked_by;
-  for (const Point* point : {row.point, baseline.point}) {
-    if (point->failed() || !point->unjudged.empty() || !quantity.of(*point)) return {};
+std::vector<PublishedGain> published_gains(const Comparison& comparison) {
+  const ExperimentInfo& experiment = *comparison.experiment;
+  const bool inverse = less_is_better(experiment.published_unit, comparison.ranked_by);
+  const auto number = [](const Figure& figure) { return figure.value.number.value_or(0); };
+  std::vector<PublishedGain> gains;
+  for (const Figure& figure : experiment.published) {
+    if (number(figure) <= 0) continue;
+    const Figure& first = *std::ranges::find_if(experiment.published, [&](const Figure& each) {
+      return number(each) > 0 && holds_in(each.where, figure.where);
+    });
+    const double ratio = number(figure) / number(first);
+    if (first.label != figure.label)
+      gains.push_back({&figure, &first, inverse ? 1 / ratio : ratio});
   }
-  if (quantity.better() == Better::neither) return {};
-  return judge(quantity, *row.point, *baseline.point);
+  return gains;
 }
 
-void add_published(Document& document, const Comparison& comparison) {
-  if (comparison.experiment->published.empty() || comparison.is_on(Engine::checker)) return;
-  const std::string& unit = comparison.experiment->published_unit;
-  const std::string& source = comparison.experiment->published_on;
-  const Quantity& quantity = comparison.ranked_by;
-  std::string ours = comparison.is_on(Engine::model) ? "our prediction" : "our ratio";
-  if (!quantity.is_throughput()) ours += " in " + quantity.heading();
-  Table table = comparison.keyed_table();
-  table.rows.clear();
-  table.columns.insert(table.columns.end(),
-                       {{"published", Column::text}, {"their ratio"}, {ours, Column::text}});
-  for (const Group& group : comparison.groups) {
-    for (const Row& row : group) {
-      const std::optional<Scalar>& figure = row.point->published;
-      if (!figure) continue;
-      std::vector<Cell>& cells = table.rows.emplace_back(row.keys.begin(), row.keys.end());
-      cells.emplace_back(with_unit(*figure, unit));
-      std::ranges::move(ratio_cells(comparison, group, row), std::back_inserter(cells));
+std::optional<Judgement> our_gain(const Grid& grid, const PublishedGain& gain) {
+  for (const GridEntry& entry : grid.entries()) {
+    if (!shows(entry, *gain.figure)) continue;
+    for (const GridEntry* rival : grid.levels[entry.level].entries) {
+      if (shows(*rival, *gain.baseline))
+        return rival == entry.against ? entry.judgement : grid.judge(entry, *rival);
     }
   }
-  document.paragraph("Published figures" + (source.empty() ? "" : " (" + source + ")") +
-                     (table.rows.empty() ? ", for points not run here:" : "; above 1x is better:"));
+  return {};
+}
+
+std::string published_gain_in_words(const Grid& grid, const Strip& alternative) {
+  std::vector<double> ratios;
+  for (const PublishedGain& gain : published_gains(grid.comparison)) {
+    if (gain.figure->label == alternative.entries.front()->point().label &&
+        gain.baseline->label == grid.reference().entries.front()->point().label) {
+      ratios.push_back(gain.ratio);
+    }
+  }
+  if (ratios.empty()) return "";
+  const auto [least, most] = std::ranges::minmax(ratios);
+  return fmt::format(" (published: {}{})",
+                     least < most ? shown(grid.comparison, least) + " to " : "",
+                     shown(grid.comparison, most));
+}
+
+void add_published_words(Document& document, const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  const std::vector<PublishedGain> gains = published_gains(comparison);
+  const ExperimentInfo& experiment = *comparison.experiment;
+  std::vector<std::string> findings;
+  for (const Figure& figure : experiment.published) {
+    const auto gain = std::ranges::find(gains, &figure, &PublishedGain::figure);
+    if (gain != gains.end()) {
+      const bool is_usual =
+          gain->baseline->label == grid.reference().entries.front()->point().label;
+      findings.push_back(fmt::format("{} {}{}", name_of(figure), shown(comparison, gain->ratio),
+                                     is_usual ? "" : " against " + gain->baseline->label));
+    } else if (std::ranges::count(gains, &figure, &PublishedGain::baseline) == 0) {
+      findings.push_back(fmt::format("{} \"{}\"", name_of(figure),
+                                     with_unit(figure.value, experiment.published_unit)));
+    }
+  }
+  if (!findings.empty())
+    document.paragraph(opening_of(experiment) + ": " + join(findings, "; ") + ".");
+}
+
+void add_published_table(Document& document, const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  const std::vector<PublishedGain> gains = published_gains(comparison);
+  Table table = {
+      {{"step", Column::key},
+       {"published"},
+       {"their ratio"},
+       {comparison.is_on(Engine::model) ? "our prediction" : "our ratio", Column::text}}};
+  table.caption = opening_of(*comparison.experiment);
+  for (const Figure& figure : comparison.experiment->published) {
+    const auto gain = std::ranges::find(gains, &figure, &PublishedGain::figure);
+    const std::optional<Judgement> ours =
+        gain != gains.end() ? our_gain(grid, *gain) : std::nullopt;
+    table.rows.push_back({name_of(figure),
+                          with_unit(figure.value, comparison.experiment->published_unit),
+                          gain != gains.end() ? shown(comparison, gain->ratio) : "",
+                          ours ? judged_cell(*ours, comparison.ranked_by) : ""});
+  }
   document.table(std::move(table));
-  document.table(unmatched_figures(comparison, unit));
 }
 
 }  // namespace shmlab

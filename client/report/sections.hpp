@@ -2,45 +2,45 @@
 // say. describe.cpp lists them in order.
 #pragma once
 
-#include "client/report/comparison.hpp"
+#include "client/report/grid.hpp"
 
 namespace shmlab {
 
-void add_setup(Document& document, const Comparison& comparison);
-void add_findings(Document& document, const Comparison& comparison);  // All of those below.
+enum class Depth : uint8_t {
+  answer,
+  columns,  // A row for each point takes the place of the answer's table.
+  details,
+};
 
-void add_point_in_depth(Document& document, const Comparison& comparison);  // If there is just one.
-void add_ranking(Document& document, const Comparison& comparison);         // If there are more.
+using Sentences = std::vector<std::string>;
+
+std::string answer_of(const Grid& grid);
+std::string origin_of(const Comparison& comparison);  // "PREDICTED for xeon-4s32c"
+std::string limit_in_words(const Comparison& comparison, const Point& point);
+Sentences trust_in(const Grid& grid, bool in_full);
+// Unless they are wanted `exactly`, those that differ only in their numbers are one.
+std::vector<std::string> warnings_of(const Grid& grid, bool exactly);
+std::vector<std::string> warnings_in(const Result& result);  // All, each with its experiment.
+
+// What follows the answer: the table, its warnings, the limits and any violation.
+void add_evidence(Document& document, const Grid& grid, Depth depth);
+void add_details(Document& document, const Grid& grid);  // What --details adds to that.
+
+void add_limits(Document& document, const Grid& grid);
+void add_point_in_depth(Document& document, const Comparison& comparison, bool with_zeros);
+void add_point_rows(Document& document, const Grid& grid);
+void add_prediction(Document& document, const Comparison& comparison, bool with_zeros);
 void add_check_outcomes(Document& document, const Comparison& comparison);
-void add_prediction(Document& document, const Comparison& comparison);
-void add_published(Document& document, const Comparison& comparison);
 void add_changes(Document& document, const Comparison& comparison);  // Since --baseline.
-void add_release_differences(Document& document, const Comparison& comparison);
-void add_verdict_words(Document& document, const Comparison& comparison);
-
-void add_story(Document& document, const Violation& violation);
-// The one thing to say of a whole comparison.
-std::string headline_of(const Comparison& comparison);
-std::string capitalised(std::string text);
+void add_story(Document& document, const Point& point, const Violation& violation);
 
 // Each wait's share of the clients' time, largest first.
 std::vector<std::pair<double, std::string>> waits_of(const Point& point);
 std::vector<std::pair<double, std::string>> time_split_of(const Point& point);  // A prediction's.
 constexpr std::string_view unaccounted_time = "the rest: working, idle or off the CPU";
 
-// Both ratios are to the group's first point that has a published number, and above 1 is better.
-struct PublishedRatio {
-  const Row* baseline;
-  std::optional<double> theirs;
-};
-PublishedRatio published_ratio(const Comparison& comparison, const Group& group, const Row& row);
-std::optional<Judgement> our_ratio(const Comparison& comparison, const Row& row,
-                                   const Row& baseline);
-
-void add_conclusion(Document& document, const Result& result);  // Regressions and warnings.
-// The whole report.
-Document describe(const Result& result);
-// The result's warnings and its points', without repeats.
-std::vector<std::string> warnings_in(const Result& result);
+void add_overall(Document& document, const Result& result);  // Regressions, and an interruption.
+void add_commands(Document& document, const Result& result);
+Document describe(const Result& result, Depth depth);  // The whole report.
 
 }  // namespace shmlab

@@ -9,6 +9,7 @@
 #include "client/harness/input_settings.hpp"
 #include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
+#include "client/report/grid_table.hpp"
 #include "client/report/sections.hpp"
 #include "client/report/standings.hpp"
 #include "config/base/text.hpp"
@@ -85,7 +86,6 @@ class Answer {
     return all;
   }
 
- private:
   // "48.0% fewer"
   Cell change(const Row& row, const Row& from) const {
     const Judgement judgement = judge(misses_, *row.point, *from.point);
@@ -99,6 +99,7 @@ class Answer {
             share < 0 ? Tone::good : Tone::bad};
   }
 
+ private:
   std::string change_in_words(const Row& row, const Row& from) const {
     const Cell cell = change(row, from);
     if (cell.tone != Tone::plain) return cell.text + " misses";
@@ -183,44 +184,14 @@ std::string cold_start_in_words(const Comparison& comparison, const Answer& answ
       name.empty() ? "" : " with " + name);
 }
 
-}  // namespace
-
-double buffers_of(const Point& point) { return point.number(setting::buffers).value_or(1); }
-std::string show_pool(double buffers) { return spell_size(std::llround(buffers) * page_bytes); }
-
-bool sizes_a_pool(const Comparison& comparison) {
-  const std::vector<const Row*> rows = comparison.rows();
-  return rows.size() > 1 && std::ranges::all_of(rows, [&](const Row* row) {
-           return is_sized(*comparison.result, *row->point);
-         });
-}
-
-bool has_sizing_answer(const Comparison& comparison) {
-  return sizes_a_pool(comparison) && refusal_of(comparison).empty();
-}
-
-void add_miss_table(Document& document, const Comparison& comparison) {
-  const Answer answer(comparison);
-  std::vector<std::string> traces;
-  for (const Row* row : comparison.rows()) {
-    const Sizing& sizing = sizing_of(*row);
-    if (sizing.source == Sizing::Source::snapshot) return;
-    const std::string text = fmt::format(
-        "{} has {} requests for {} distinct pages ({}).",
-        comparison.differs_in(setting::trace.name) ? row->point->text(setting::trace) : "The trace",
-        sizing.requests, sizing.distinct_pages,
-        show_size(static_cast<double>(sizing.distinct_pages * page_bytes)));
-    if (std::ranges::count(traces, text) == 0) traces.push_back(text);
-  }
-  document.paragraph(join(traces, " "));
-
+Table miss_list(const Comparison& comparison, const Answer& answer) {
   Table table = comparison.keyed_table();
   const auto add = [&](const Column& column, const std::function<Cell(const Row&)>& make) {
     add_column(table, comparison, column,
                [&](const Row& row, const Group&) { return row.point->failed() ? "-" : make(row); });
   };
   const Quantity per_request = comparison.quantity("misses/op");
-  if (comparison.differs_in(setting::buffers.name))
+  if (comparison.differs_in(setting::buffers.name) && comparison.first().given_as_size.empty())
     add({"size"}, [](const Row& row) { return show_pool(buffers_of(*row.point)); });
   add({"misses"}, [&](const Row& row) { return fmt::format("{:.0f}", answer.misses(row)); });
   add({"miss ratio"},
@@ -239,19 +210,66 @@ void add_miss_table(Document& document, const Comparison& comparison) {
     const Quantity each = comparison.quantity(name);
     add_column(table, comparison, {each.heading()}, cells_of(each));
   }
-  document.table(std::move(table));
+  return table;
+}
+
+Table miss_grid(const Grid& grid, const Answer& answer) {
+  const auto cell_of = [&](const GridEntry& entry) {
+    Cell cell = entry.against != nullptr ? answer.change(*entry.row, *entry.against->row) : "";
+    cell.aside = std::exchange(cell.text, fmt::format("{:.0f}", answer.misses(*entry.row)));
+    return cell;
+  };
+  Table table = grid_table(grid, cell_of, {});
+  table.caption = "Misses, and against " + grid.reference().name;
+  return table;
+}
+
+}  // namespace
+
+double buffers_of(const Point& point) { return point.number(setting::buffers).value_or(1); }
+std::string show_pool(double buffers) { return spell_size(std::llround(buffers) * page_bytes); }
+
+bool sizes_a_pool(const Comparison& comparison) {
+  const std::vector<const Row*> rows = comparison.rows();
+  return rows.size() > 1 && std::ranges::all_of(rows, [&](const Row* row) {
+           return is_sized(*comparison.result, *row->point);
+         });
+}
+
+bool has_sizing_answer(const Comparison& comparison) {
+  return sizes_a_pool(comparison) && refusal_of(comparison).empty();
+}
+
+void add_misses(Document& document, const Grid& grid, bool row_for_each_point) {
+  const Comparison& comparison = grid.comparison;
+  const Answer answer(comparison);
+  std::vector<std::string> traces;
+  for (const Row* row : comparison.rows()) {
+    const Sizing& sizing = sizing_of(*row);
+    if (sizing.source == Sizing::Source::snapshot) return;
+    const std::string text = fmt::format(
+        "{} has {} requests for {} distinct pages ({})",
+        comparison.differs_in(setting::trace.name) ? row->point->text(setting::trace) : "The trace",
+        sizing.requests, sizing.distinct_pages,
+        show_size(static_cast<double>(sizing.distinct_pages * page_bytes)));
+    if (std::ranges::count(traces, text) == 0) traces.push_back(text);
+  }
+  document.paragraph(join(traces, ". ") + ".");
+  const bool is_list =
+      row_for_each_point || grid.levels.size() == 1 || grid.alternatives.size() == 1;
+  document.table(is_list ? miss_list(comparison, answer) : miss_grid(grid, answer));
 }
 
 void add_sizing_words(Document& document, const Comparison& comparison) {
-  if (const std::string refusal = refusal_of(comparison); !refusal.empty()) {
-    document.paragraph(refusal, Tone::strong);
+  if (!refusal_of(comparison).empty()) {
     document.paragraph("As root, with $PG the postgres executable:");
     return document.preformatted(
         "bpftrace -e \"usdt:$PG:postgresql:buffer__read__start /(int32)arg5 == -1/\n"
         "  { printf(\\\"%u/%u/%u/%u/%u\\n\\\", arg2, arg3, arg4, arg0, arg1); }\" > reads.txt");
   }
   const Answer answer(comparison);
-  for (const std::string& sentence : answer.sentences()) document.paragraph(sentence);
+  const std::vector<std::string> sentences = answer.sentences();
+  if (!sentences.empty()) document.list("", {sentences.begin() + 1, sentences.end()});
   document.paragraph(cold_start_in_words(comparison, answer), Tone::faint);
 }
 

@@ -13,11 +13,17 @@ inline constexpr ChoiceSetting<std::string> format({.name = "format",
                                                     .choices = "table json csv markdown html",
                                                     .help = "what goes to standard output"});
 
-inline constexpr FileSetting output(
-    {.name = "output",
+inline constexpr FileSetting output({.name = "output",
+                                     .scope = Scope::command,
+                                     .repeatable = true,
+                                     .help = "also save the result or its plot, in the format of "
+                                             "this file's extension; may be repeated"});
+
+inline constexpr FlagSetting details(
+    {.name = "details",
      .scope = Scope::command,
-     .repeatable = true,
-     .help = "also save the result, in the format of this file's extension; may be repeated"});
+     .fallback = "off",
+     .help = "after the answer, show every figure of every point"});
 
 inline constexpr TextSetting rank(
     {.name = "rank",
@@ -27,7 +33,7 @@ inline constexpr TextSetting rank(
 inline constexpr TextSetting columns(
     {.name = "columns",
      .scope = Scope::command,
-     .help = "the metrics that a comparison's table shows, such as p99,wakeups/op"});
+     .help = "show a row for each point, with these metrics, such as p99,wakeups/op"});
 
 inline constexpr TextSetting shard(
     {.name = "shard",

@@ -47,6 +47,8 @@ std::vector<option> options_for(const std::vector<std::string>& names) {
   return options;
 }
 
+}  // namespace
+
 std::string shell_quoted(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::strchr("-_,./=:%+", c) != nullptr;
@@ -56,8 +58,6 @@ std::string shell_quoted(const std::string& word) {
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
 }
-
-}  // namespace
 
 bool Arguments::has(const Setting& setting) const {
   return std::ranges::find(flags, setting.name, &Given::name) != flags.end();

@@ -24,6 +24,8 @@ struct Arguments {
 // Throws UserError for an unknown flag or a missing value. A bare on/off flag means on.
 Arguments parse_arguments(int argc, char* const* argv);
 
+std::string shell_quoted(const std::string& word);
+
 // The values of "a,b,c". The name of an existing file is one value, even if it holds a comma.
 std::vector<std::string> split_list(const Setting& setting, std::string_view text);
 

@@ -100,8 +100,8 @@ const Module check_module = {
 
 const Module command_module = {
     .title = "Commands",
-    .settings = {&setting::format, &setting::output, &setting::rank, &setting::columns,
-                 &setting::shard, &setting::baseline, &setting::timeline, &setting::save_trace,
-                 &setting::latency, &setting::sockets, &setting::socket}};
+    .settings = {&setting::format, &setting::output, &setting::details, &setting::rank,
+                 &setting::columns, &setting::shard, &setting::baseline, &setting::timeline,
+                 &setting::save_trace, &setting::latency, &setting::sockets, &setting::socket}};
 
 }  // namespace shmlab

@@ -232,6 +232,8 @@ Axis make_axis(const std::string& name, const std::vector<std::string>& texts,
     if (texts.empty()) throw UserError("the list is empty");
     if (setting.type == Type::assignments) return axis.values = assignment_product(texts), axis;
     for (const std::string& text : texts) {
+      axis.given_as_size |=
+          setting.type == Type::pages && lower_case(text).find_first_of("bkmgt") != text.npos;
       const std::vector<Strategy> strategies = strategies_of(name);
       const bool means_all = lower_case(text) == "all" && !strategies.empty() &&
                              std::ranges::count(strategies, "all", &Strategy::name) == 0;

@@ -15,6 +15,7 @@ struct Axis {
   std::vector<std::string> values;
   std::string origin = {};            // "FILE:LINE", or empty for a flag.
   std::optional<Engine> engine = {};  // Set if it comes from that engine's own table.
+  bool given_as_size = false;         // It counts pages, but was written as in "1GB".
 };
 
 // Checks each value and makes it canonical. "all" stands for a setting's correct strategies.

@@ -26,7 +26,8 @@ struct Explanation {
     double failed_cas = 0;
     double time_lost_ns = 0;
   };
-  struct Line : Cost {
+  struct Line : Cost {                // Named by the field that was fought over.
+    std::string meaning;              // In a user's words, if the name is not.
     std::vector<std::string> fields;  // Those that it was fetched for.
     std::string code;                 // In a real program, the function that lost most time on it.
     double false_transfers = 0;

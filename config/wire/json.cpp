@@ -71,6 +71,7 @@ static void transfer(Node& node, Explanation::Cost& cost) {
 
 static void transfer(Node& node, Explanation::Line& line) {
   transfer(node, static_cast<Explanation::Cost&>(line));
+  node.sparse("meaning", line.meaning);
   node.field("fields", line.fields);
   node.sparse("code", line.code);
   node.field("false_transfers", line.false_transfers);

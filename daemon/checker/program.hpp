@@ -40,6 +40,9 @@ class Program {
     return "thread " + std::to_string(thread);
   }
   virtual std::string name_of(const void* /*address*/) const { return "memory"; }
+  // Empty unless the bits of the word there have names.
+  virtual std::string decoded(const void* /*address*/, uint64_t /*value*/) const { return {}; }
+  virtual std::string legend() const { return {}; }
   virtual std::string activity(ThreadId /*thread*/) const { return {}; }
 };
 

@@ -11,6 +11,7 @@ namespace {
 constexpr size_t whole_story_max = 40;
 constexpr size_t turning_points_max = 4;
 constexpr ptrdiff_t short_gap_max = 14;
+constexpr size_t aligned_width_max = 56;  // A step with many flags must not push all others aside.
 
 const Step* step_numbered(const Evidence& evidence, uint32_t number) {
   const auto found = std::ranges::lower_bound(evidence.steps, number, {}, &Step::number);
@@ -67,11 +68,11 @@ bool writes(const Step& step) {
          (step.operation >= Operation::store && step.operation <= Operation::cas);
 }
 
-std::string number_text(uint64_t value) {
-  return value < 100'000 ? fmt::format("{}", value) : fmt::format("{:#x}", value);
-}
-
-std::string value_text(const Step& step, bool is_last) {
+std::string value_text(const Program& program, const Step& step, bool is_last) {
+  const auto number_text = [&](uint64_t value) {
+    if (std::string flags = program.decoded(step.address, value); !flags.empty()) return flags;
+    return value < 100'000 ? fmt::format("{}", value) : fmt::format("{:#x}", value);
+  };
   if (step.bytes > sizeof(uint64_t)) return fmt::format(" ({} bytes)", step.bytes);
   switch (step.operation) {
     case Operation::write:  // The checker stops before a write that races.
@@ -107,7 +108,8 @@ class Story {
       rows.push_back({evidence_.program.thread_name(step->thread), action(*step),
                       source_line(step->site) + remark(*step)});
       for (size_t column = 0; column < widths.size(); ++column) {
-        widths[column] = std::max(widths[column], rows.back()[column].size());
+        const size_t width = rows.back()[column].size();
+        if (width <= aligned_width_max) widths[column] = std::max(widths[column], width);
       }
     }
     std::vector<std::string> lines;
@@ -121,6 +123,8 @@ class Story {
                                   widths[1], where));
     }
     add_last_words(lines);
+    const std::string legend = evidence_.program.legend();
+    if (!lines.empty() && !legend.empty()) lines.push_back(legend);
     return lines;
   }
 
@@ -236,7 +240,7 @@ class Story {
     std::string text(name_of(step.operation));
     if (step.address != nullptr) text += " " + evidence_.program.name_of(step.address);
     const bool races = evidence_.ending == Ending::race && &step == &evidence_.steps.back();
-    return text + value_text(step, races);
+    return text + value_text(evidence_.program, step, races);
   }
 
   std::string remark(const Step& step) const {

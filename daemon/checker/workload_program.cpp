@@ -1,5 +1,6 @@
 #include "daemon/checker/workload_program.hpp"
 
+#include "config/base/text.hpp"
 #include "daemon/checker/execution.hpp"
 #include "shm/stats/activity.hpp"
 
@@ -103,6 +104,19 @@ bool WorkloadProgram::holds_a_lock(ThreadId thread) const {
 
 std::string WorkloadProgram::thread_name(ThreadId thread) const {
   return world_.processes()[thread].name();
+}
+
+std::string WorkloadProgram::decoded(const void* address, uint64_t value) const {
+  const std::optional<Place> place = world_.locate(address);
+  if (!place || place->field == nullptr || place->field->bits.empty()) return {};
+  return place->field->decoded(value);
+}
+
+std::string WorkloadProgram::legend() const {
+  std::vector<std::string> owners;
+  for (const Process& process : world_.processes())
+    owners.push_back(fmt::format("Proc[{}] is {}", process.number, process.name()));
+  return join(owners) + ".";
 }
 
 std::string WorkloadProgram::activity(ThreadId thread) const {

@@ -29,6 +29,8 @@ class WorkloadProgram final : public Program, Host {
   bool holds_a_lock(ThreadId thread) const override;
   std::string thread_name(ThreadId thread) const override;
   std::string name_of(const void* address) const override { return world_.name_of(address); }
+  std::string decoded(const void* address, uint64_t value) const override;
+  std::string legend() const override;
   std::string activity(ThreadId thread) const override;
 
  private:

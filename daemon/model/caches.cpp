@@ -39,7 +39,7 @@ void Caches::reset_counts() {
   for (Line* line : moved_) {
     line->transfers = line->false_transfers = line->failed_cas = 0;
     line->time_lost = 0;
-    line->wanted = 0;
+    line->wanted = line->fought_lead = 0;
   }
   moved_.clear();
 }
@@ -210,6 +210,7 @@ void Caches::move(const Request& request, Ticks time_lost) {
     }
     line.transfers += line.transfers != UINT32_MAX ? 1 : 0;
     if ((line.used & need.parts) == 0 && (need.write || line.owner != 0)) ++line.false_transfers;
+    if (need.write || line.wanted == 0) line.count_writer_of(need.parts);
     line.wanted |= need.parts;
   }
   if (line.transfers != 0) line.time_lost += time_lost;

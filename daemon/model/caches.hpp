@@ -24,6 +24,9 @@ struct Line {
   LineParts used;       // Since it last went to a writer.
   LineParts wanted;     // By the requests counted below.
   bool prefetched;      // And not used since.
+  // The part that most writers came for, and its lead in Boyer and Moore's majority vote.
+  uint8_t fought_part;
+  uint16_t fought_lead;
 
   uint32_t transfers;
   uint32_t false_transfers;  // For a part that its holders had not used.
@@ -32,6 +35,11 @@ struct Line {
 
   uint64_t* copies() { return reinterpret_cast<uint64_t*>(this + 1); }
   bool has_copy(uint32_t core) { return (copies()[core / 64] >> core % 64 & 1) != 0; }
+  void count_writer_of(LineParts parts) {
+    const auto part = static_cast<uint8_t>(std::countr_zero(parts));
+    if (fought_lead == 0) fought_part = part;
+    fought_lead += part != fought_part ? -1 : fought_lead < UINT16_MAX ? 1 : 0;
+  }
   bool allows(uint32_t core, bool write) { return write ? owner == core + 1 : has_copy(core); }
 };
 

@@ -59,6 +59,14 @@ Descriptors::Descriptors(Layout& layout, ProcNumber proc_count)
   });
 }
 
+std::optional<PageTag> Descriptors::page_at(const Place& place) const {
+  const uintptr_t start = place.region->records.start();
+  if (start != records_.start() && start != content_records_.start()) return {};
+  const auto buffer = static_cast<BufferId>(place.index);
+  if ((peek_state(buffer) & tag_valid) == 0) return {};
+  return (*this)[buffer].tag.peek();
+}
+
 void Descriptors::wake_pin_waiter(Client& client, BufferId buffer) const {
   const BufferState state = lock(client, buffer);
   if ((state & pin_count_waiter) == 0 || pin_count(client, buffer, state) != 1) {

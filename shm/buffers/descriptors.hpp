@@ -27,6 +27,7 @@ struct BufferDesc {
   cpu::Atomic<BufferId> free_next;    // The freelist's; no_buffer at its end.
   cpu::Plain<ProcNumber> pin_waiter;  // Guarded by the header lock.
   SHMLAB_FIELDS(tag, contents, unwritten_changes, state, free_next, pin_waiter)
+  void describe_bits(Shape& shape) const { shape.name_bits(this, &state, buffer_state_bits()); }
 };
 
 // What one tick of the clock did to a buffer.
@@ -58,6 +59,9 @@ class Descriptors {
             is_combined_};
   }
   ConditionVariable io_condition(BufferId buffer) const { return io_done_.of(records_, buffer); }
+
+  // The page in the buffer whose descriptor or content lock lies there, if there is one.
+  std::optional<PageTag> page_at(const Place& place) const;
 
   // Relaxed: the caller holds a pin or the header lock, or will confirm the tag under one.
   PageTag tag(BufferId buffer) const { return (*this)[buffer].tag.load(cpu::relaxed); }

@@ -29,6 +29,8 @@ struct alignas(cpu::apart_bytes) Proc {
   Semaphore semaphore;
   alignas(cpu::line_bytes) LatchState latch;
   SHMLAB_FIELDS(lw_waiting, lw_mode, lw_next, lw_previous, semaphore, latch)
+  SHMLAB_BITS(lw_waiting, {"waiting", uint8_t(LwWait::waiting)},
+              {"wake_pending", uint8_t(LwWait::wake_pending)})
 };
 
 // The segment's strategies, by their positions in the registries.

@@ -14,6 +14,10 @@
 #define SHMLAB_FIELDS(...) \
   void describe_fields(auto&& visit) const { visit(#__VA_ARGS__, __VA_ARGS__); }
 
+// Beside that, names the flags and counts in one of those fields: each is {"name", mask}.
+#define SHMLAB_BITS(word, ...) \
+  void describe_bits(Shape& shape) const { shape.name_bits(this, &(word), {__VA_ARGS__}); }
+
 namespace shmlab {
 
 constexpr size_t round_up(size_t bytes, size_t multiple) {
@@ -21,10 +25,17 @@ constexpr size_t round_up(size_t bytes, size_t multiple) {
 }
 
 struct Shape {
+  struct Bits {
+    const char* name;
+    uint64_t mask;  // Several bits are a count.
+  };
   struct Field {
     std::string name;
     size_t offset;
     size_t bytes;
+    std::vector<Bits> bits = {};
+
+    std::string decoded(uint64_t value) const;  // "shared=2|has_waiters"
   };
   // A lock inside the record. The layout initialises it, and checks it when all runs have left.
   struct Lock {
@@ -47,6 +58,7 @@ struct Shape {
   // Makes records start on, and take, a multiple of this many bytes. Zero changes nothing.
   Shape& pad_to(size_t multiple);
   size_t stride() const { return round_up(bytes, align); }
+  void name_bits(const void* record, const void* word, const std::vector<Bits>& bits);
 
  private:
   void place(std::string_view name, size_t offset, const Shape& member);
@@ -65,6 +77,7 @@ Shape Shape::of() {
     sample->describe_fields([&]<typename... Member>(std::string_view names, const Member&... each) {
       (shape.place(take_name(names), offset_of(&each), of<Member>()), ...);
     });
+    if constexpr (requires { sample->describe_bits(shape); }) sample->describe_bits(shape);
   }
   return shape;
 }

@@ -19,6 +19,7 @@ struct PgXact {
   cpu::Atomic<SubxidState> subxids;
   cpu::Atomic<bool> drawing;  // Under `incremental`: it may have an XID that is not stored yet.
   SHMLAB_FIELDS(xid, xmin, subxids, drawing)
+  SHMLAB_BITS(subxids, {"cached", subxids_overflowed - 1}, {"overflowed", subxids_overflowed})
 };
 static_assert(sizeof(PgXact) == 12);
 

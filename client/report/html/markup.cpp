@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
+#include <sstream>
 
+#include "client/report/figures.hpp"
 #include "client/report/html/assets.hpp"
 #include "config/base/text.hpp"
 
@@ -20,35 +24,75 @@ std::string opening(std::string_view tag, std::string_view classes) {
                          : fmt::format("<{} class=\"{}\">", tag, classes);
 }
 
-std::string cell_of(std::string_view tag, const Column& column, const Cell& cell) {
+std::string cell_of(std::string_view tag, const Column& column, const Cell& cell,
+                    size_t aside_width) {
   if (column.kind == Column::bar) return "";  // The charts do this better.
   constexpr size_t unwrapped_max = 32;
   const char* layout = column.kind == Column::number      ? "number"
                        : cell.text.size() > unwrapped_max ? "long"
                                                           : "";
   const std::string classes = fmt::format("{} {}", layout, class_of(cell.tone));
-  return fmt::format("{}{}</{}>", opening(tag, trim(classes)), escaped(printable(cell.text)), tag);
+  const std::string aside = cell.aside.empty() ? "" : " " + escaped(cell.aside);
+  return fmt::format("{}{}{}</{}>", opening(tag, trim(classes)), escaped(printable(cell.text)),
+                     aside_width == 0
+                         ? ""
+                         : fmt::format("<span class=\"aside\" style=\"min-width: {}ch\">{}</span>",
+                                       aside_width + 1, aside),
+                     tag);
+}
+
+// All of a row's keys are one cell, which stays in view while the table is scrolled.
+std::string keys_of(std::span<const Cell> keys, const std::vector<size_t>& widths) {
+  constexpr size_t aligned_max = 24;
+  std::string text;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    const size_t width = i + 1 < keys.size() ? std::min(widths[i], aligned_max) + 2 : 0;
+    text += fmt::format("<span style=\"min-width: {}ch\">{}</span> ", width,
+                        escaped(printable(keys[i].text)));
+  }
+  return keys.empty() ? "" : "<th class=\"key\">" + text + "</th>";
 }
 
 std::string table_of(const Table& table) {
-  std::string headings;
-  bool has_headings = false;
+  const size_t key_count = std::ranges::count(table.columns, Column::key, &Column::kind);
+  std::vector<Cell> headings;
+  std::vector<size_t> widths;  // Of keys, and of the other columns' asides.
   for (const Column& column : table.columns) {
-    headings += cell_of("th", column, column.heading);
-    has_headings |= !column.heading.empty();
+    const size_t i = headings.size();
+    headings.emplace_back(column.heading);
+    widths.push_back(i < key_count ? column.heading.size() : 0);
+    for (const auto& row : table.rows)
+      widths[i] = std::max(widths[i], (i < key_count ? row[i].text : row[i].aside).size());
   }
+  const auto row_of = [&](const std::vector<Cell>& row, bool is_heading) {
+    std::string text = "<tr>" + keys_of(std::span(row).first(key_count), widths);
+    for (size_t i = key_count; i < row.size(); ++i)
+      text +=
+          cell_of(is_heading ? "th" : "td", table.columns[i], row[i], is_heading ? 0 : widths[i]);
+    return text + "</tr>\n";
+  };
   // It takes the focus so that a keyboard can scroll it.
-  std::string text = "<div class=\"table\" tabindex=\"0\"><table>\n";
-  if (has_headings) text += "<thead><tr>" + headings + "</tr></thead>\n";
-  for (const auto& row : table.rows) {
-    text += "<tr>";
-    for (size_t i = 0; i < row.size(); ++i) {
-      const Column& column = table.columns[i];
-      text += cell_of(column.kind == Column::key ? "th" : "td", column, row[i]);
-    }
-    text += "</tr>\n";
-  }
+  std::string text = element("p", capitalised(table.caption), "caption") +
+                     "<div class=\"table\" tabindex=\"0\"><table>\n";
+  if (std::ranges::any_of(headings, [](const Cell& cell) { return !cell.text.empty(); }))
+    text += "<thead>" + row_of(headings, true) + "</thead>\n";
+  for (const auto& row : table.rows) text += row_of(row, false);
   return text + "</table></div>\n";
+}
+
+// Each line is an element, so that on a phone it can wrap with an indent.
+std::string lines_of(const std::string& text) {
+  std::string lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);)
+    lines += "<span>" + escaped(printable(line)) + "</span>";
+  return "<pre class=\"lines\">" + lines + "</pre>\n";
+}
+
+std::string list_of(const Block& block) {
+  std::string items;
+  for (const std::string& item : block.items) items += element("li", item);
+  return element("p", block.content.text) + "<ul>\n" + items + "</ul>\n";
 }
 
 std::string markup_of(const Block& block) {
@@ -56,25 +100,21 @@ std::string markup_of(const Block& block) {
   switch (block.kind) {
     case Block::heading:
       return element("h3", text);
+    case Block::list:
+      return list_of(block);
+    case Block::command:
+      return element("pre", text);
     case Block::paragraph:
+    case Block::note:
       return element("p", text, class_of(block.content.tone));
     case Block::warning:
-      break;  // They are gathered at the end.
+      return element("p", "* Warning: " + text, "warning");
     case Block::preformatted:
-      return "<pre>" + escaped(as_text({{block}})) + "</pre>\n";
+      return lines_of(text);
     case Block::table:
       return table_of(block.cells);
   }
   return "";
-}
-
-// The first is always in view, and the others unfold.
-std::string markup_of(const std::vector<std::string>& warnings) {
-  if (warnings.empty()) return "";
-  if (warnings.size() == 1) return element("p", "Warning: " + warnings.front(), "warning");
-  std::string text = element("summary", "Warning: " + warnings.front() + " (and others)");
-  for (size_t i = 1; i < warnings.size(); ++i) text += element("p", warnings[i]);
-  return "<details class=\"warning\">" + text + "</details>\n";
 }
 
 }  // namespace
@@ -98,12 +138,8 @@ std::string element(std::string_view tag, std::string_view text, std::string_vie
 
 std::string markup_of(const Document& document) {
   std::string text;
-  std::vector<std::string> warnings;
-  for (const Block& block : document.blocks) {
-    if (block.kind == Block::warning) warnings.push_back(block.content.text);
-    text += markup_of(block);
-  }
-  return text + markup_of(warnings);
+  for (const Block& block : document.blocks) text += markup_of(block);
+  return text;
 }
 
 std::string page_of(std::string_view title, std::string_view body, bool has_charts) {

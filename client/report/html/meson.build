@@ -1,4 +1,4 @@
-html_sources = files('chart.cpp', 'charts.cpp', 'markup.cpp', 'page.cpp')
+html_sources = files('chart_spec.cpp', 'markup.cpp', 'page.cpp')
 
 chart_js = get_option('chart_js')
 # report.js is written for one major version, which the file's first lines name.

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "client/report/charts/charts.hpp"
+#include "client/report/figures.hpp"
 #include "client/report/html/assets.hpp"
-#include "client/report/html/charts.hpp"
+#include "client/report/html/chart_spec.hpp"
 #include "client/report/html/markup.hpp"
+#include "client/report/published.hpp"
 #include "client/report/sections.hpp"
 #include "config/base/text.hpp"
 
@@ -26,21 +29,28 @@ std::string badge_of(const Comparison& comparison) {
   return element("span", comparison.is_on(Engine::checker) ? "Checked" : "Measured", "badge");
 }
 
-std::string verdict_of(const Comparison& comparison) {
-  return "<p class=\"verdict\">" + badge_of(comparison) +
-         escaped(printable(headline_of(comparison))) + "</p>\n";
+std::string verdict_of(const Grid& grid, const std::string& link) {
+  return "<p class=\"verdict\">" + link + badge_of(grid.comparison) +
+         escaped(printable(answer_of(grid))) + "</p>\n";
 }
 
-std::string figures_of(const std::vector<Chart>& charts, const Comparison& comparison) {
+std::string figures_of(const std::vector<Chart>& charts) {
   if (charts.empty()) return "";
   std::string text = "<div class=\"charts\">\n";
   for (const Chart& chart : charts) {
     text += fmt::format(
-        "<figure><canvas role=\"img\" aria-label=\"{}. The tables hold its figures.\" "
+        "<figure><canvas tabindex=\"0\" role=\"img\" aria-label=\"{}. The arrow keys read out its "
+        "figures.\" "
         "data-chart=\"{}\"></canvas></figure>\n",
-        escaped(printable(chart.title)), escaped(spec_of(chart, comparison.is_on(Engine::model))));
+        escaped(printable(chart.title)), escaped(spec_of(chart)));
   }
   return text + "</div>\n";
+}
+
+std::string folded(const std::string& summary, const std::string& contents, bool is_open = false) {
+  if (contents.empty()) return "";
+  return (is_open ? "<details open>" : "<details>") + element("summary", summary) + contents +
+         "</details>\n";
 }
 
 // What `shmlab run` would have shown for each.
@@ -53,43 +63,55 @@ std::string points_in_depth(const Comparison& comparison) {
     rows.resize(points_in_depth_max);
   }
   const ExperimentInfo no_experiment;
-  std::string text = "<details>" + element("summary", summary);
+  std::string text;
   for (const Row* row : rows) {
-    const Comparison alone = {
-        comparison.result, &no_experiment, comparison.ranked_by, {}, {{*row}}};
+    const Comparison alone = {comparison.result,
+                              &no_experiment,
+                              comparison.ranked_by,
+                              {},
+                              {{Row{row->index, row->point}}}};
     Document document;
-    document.paragraph(alone.shared_settings(true), Tone::faint);
-    add_findings(document, alone);
-    text += "<details>" + element("summary", row->name()) + markup_of(document) + "</details>\n";
+    add_evidence(document, Grid(alone), Depth::details);
+    text += folded(row->name(), markup_of(document));
   }
-  return text + "</details>\n";
+  return folded(summary, text);
 }
 
-Charts charts_to_show(const Comparison& comparison, size_t index) {
-  if (index >= charted_comparisons_max) {
-    return {.left_out =
-                fmt::format("Only the first {} sections have charts.", charted_comparisons_max)};
-  }
-  Charts charts = charts_of(comparison);
-  if (assets::chart_library.empty() && !(charts.outcomes.empty() && charts.causes.empty())) {
-    return {.left_out = "The charts are left out, because this shmlab was built without Chart.js."};
-  }
-  return charts;
+// Only our own predictions are marked as such, so other people's measurements stand apart.
+std::string ours(const Comparison& comparison, const std::string& markup) {
+  return comparison.is_on(Engine::model) ? "<div class=\"predicted\">\n" + markup + "</div>\n"
+                                         : markup;
 }
 
-std::string section_of(const Comparison& comparison, size_t index, const Charts& charts) {
-  Document setup;
-  if (!comparison.is_on(Engine::checker)) setup.paragraph(comparison.experiment->note);
-  add_setup(setup, comparison);
-  Document findings;
-  add_findings(findings, comparison);
-  std::string text =
-      comparison.is_on(Engine::model) ? "<section class=\"predicted\">\n" : "<section>\n";
-  text += element("h2", comparison.experiment->title);
-  if (index > 0) text += verdict_of(comparison);  // The first one opens the page.
-  text += markup_of(setup) + figures_of(charts.outcomes, comparison) + markup_of(findings);
-  text += figures_of(charts.causes, comparison) + element("p", charts.left_out, "faint");
-  return text + points_in_depth(comparison) + "</section>\n";
+std::string published_part(const Grid& grid, const Charts& charts) {
+  if (grid.comparison.experiment->published.empty() || grid.comparison.is_on(Engine::checker))
+    return "";
+  Document table;
+  add_published_table(table, grid);
+  return "<div class=\"published\">" + element("h3", "What others measured") +
+         figures_of(charts.published) + markup_of(table) + "</div>\n";
+}
+
+std::string section_of(const Grid& grid, size_t index, bool is_alone, const Charts& charts,
+                       Depth depth) {
+  const Comparison& comparison = grid.comparison;
+  Document evidence;
+  add_evidence(evidence, grid, depth);
+  if (!is_alone) evidence.paragraph(join(trust_in(grid, true), " "), Tone::faint);
+  Document details;
+  add_details(details, grid);
+  std::string text = fmt::format("<section id=\"part{}\">\n", index + 1) +
+                     element("h2", comparison.experiment->title);
+  if (!is_alone) text += verdict_of(grid, "");
+  if (!comparison.is_on(Engine::checker)) text += element("p", comparison.experiment->note);
+  text += ours(comparison, figures_of(charts.main) + markup_of(evidence)) +
+          published_part(grid, charts);
+  if (!charts.causes.empty()) text += element("h3", "Why");
+  text += ours(comparison,
+               figures_of(charts.causes) +
+                   folded("Every point's figures", markup_of(details), depth == Depth::details) +
+                   points_in_depth(comparison));
+  return text + "</section>\n";
 }
 
 std::string title_of(const Result& result, const std::vector<Comparison>& comparisons) {
@@ -106,9 +128,24 @@ std::string title_of(const Result& result, const std::vector<Comparison>& compar
                      varied.empty() ? "" : ", by " + varied);
 }
 
-// Whatever should make a reader doubt the verdict stands right under it.
+// Every answer, and whatever should make a reader doubt one.
 std::string header_of(const Result& result, const std::vector<Comparison>& comparisons) {
   const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
+  std::string answers;
+  Sentences trust;
+  for (size_t index = 0; index < std::min(comparisons.size(), charted_comparisons_max); ++index) {
+    const Grid grid(comparisons[index]);
+    const std::string& title = grid.comparison.experiment->title;
+    answers += verdict_of(grid, comparisons.size() == 1
+                                    ? ""
+                                    : fmt::format("<a href=\"#part{}\">{}</a> ", index + 1,
+                                                  title.empty() ? fmt::format("Part {}", index + 1)
+                                                                : escaped(printable(title))));
+    if (comparisons.size() > 1 && !grid.comparison.is_on(Engine::model)) continue;
+    for (const std::string& sentence : trust_in(grid, false)) {
+      if (std::ranges::count(trust, sentence) == 0) trust.push_back(sentence);
+    }
+  }
   Document doubts;
   const auto failures = std::ranges::count_if(
       result.points, [](const Point& point) { return point.failed() && !point.wrong; });
@@ -116,15 +153,23 @@ std::string header_of(const Result& result, const std::vector<Comparison>& compa
     doubts.paragraph(fmt::format("FAILED: {} of {} points.", failures, result.points.size()),
                      Tone::bad);
   }
-  add_conclusion(doubts, result);
+  const auto warned = std::ranges::count_if(
+      result.points, [](const Point& point) { return !point.warnings.empty(); });
+  if (warned > 0)
+    doubts.note(
+        fmt::format("Warnings stand beside {} of {} points.", warned, result.points.size()));
+  add_overall(doubts, result);
+  // A long list of answers must not push that out of sight.
+  const std::string caveat = element("p", join(trust, " "), "trust");
   return "<header>\n" + element("h1", title_of(result, comparisons)) +
-         (comparisons.empty() ? "" : verdict_of(comparisons.front())) + markup_of(doubts) +
-         element("p", scenario.question) + element("p", scenario.source, "faint") + "</header>\n";
+         element("p", scenario.question) +
+         (comparisons.size() == 1 ? answers + caveat : caveat + answers) + markup_of(doubts) +
+         element("p", scenario.source, "faint") + "</header>\n";
 }
 
 std::string footer_of(const Result& result, bool has_charts) {
   Document document;
-  for (const std::string& command : result.commands) document.preformatted(command);
+  for (const std::string& command : result.commands) document.command(command);
   Table hosts = {{{"host", Column::key}},
                  {{"CPU"}, {"CPUs"}, {"kernel"}, {"shmlab version"}, {"compiler"}}};
   for (const HostInfo& host : result.hosts.empty() ? std::vector{result.host} : result.hosts) {
@@ -139,8 +184,7 @@ std::string footer_of(const Result& result, bool has_charts) {
   if (has_charts) {
     document.paragraph(
         "Whiskers are 95% intervals. Points that failed are left out of the charts, which are "
-        "drawn "
-        "by Chart.js (copyright Chart.js Contributors, MIT licence).",
+        "drawn by Chart.js (copyright Chart.js Contributors, MIT licence).",
         Tone::faint);
   }
   return "<footer>\n" + element("h2", "How this was made") + markup_of(document) + "</footer>\n";
@@ -148,14 +192,26 @@ std::string footer_of(const Result& result, bool has_charts) {
 
 }  // namespace
 
-std::string result_as_html(const Result& result) {
+std::string result_as_html(const Result& result, Depth depth) {
   const std::vector<Comparison> comparisons = comparisons_of(result);
   std::string body = header_of(result, comparisons) + "<main>\n";
   bool has_charts = false;
   for (size_t i = 0; i < comparisons.size(); ++i) {
-    const Charts charts = charts_to_show(comparisons[i], i);
-    has_charts |= !charts.outcomes.empty() || !charts.causes.empty();
-    body += section_of(comparisons[i], i, charts);
+    const Grid grid(comparisons[i]);
+    Charts charts = i < charted_comparisons_max ? charts_of(grid) : Charts{};
+    has_charts |= !charts.main.empty() || !charts.causes.empty();
+    if (assets::chart_library.empty()) charts = {};
+    if (i == charted_comparisons_max)
+      body += element(
+          "p",
+          fmt::format("Only the first {} sections have charts, and their answers at the top.", i),
+          "faint");
+    body += section_of(grid, i, comparisons.size() == 1, charts, depth);
+  }
+  if (has_charts && assets::chart_library.empty()) {
+    body += element("p", "The charts are left out, because this shmlab was built without Chart.js.",
+                    "faint");
+    has_charts = false;
   }
   body += "</main>\n" + footer_of(result, has_charts);
   return html::page_of(title_of(result, comparisons), body, has_charts);

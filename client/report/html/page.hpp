@@ -3,12 +3,11 @@
 
 #include <string>
 
-#include "client/experiment/result.hpp"
-#include "client/report/document.hpp"
+#include "client/report/sections.hpp"
 
 namespace shmlab {
 
-std::string result_as_html(const Result& result);
+std::string result_as_html(const Result& result, Depth depth);
 std::string as_html(const Document& document, std::string_view title);
 
 }  // namespace shmlab

@@ -1,4 +1,4 @@
-// Draws each canvas from the description in its data-chart attribute: see chart.cpp.
+// Draws each canvas from the description in its data-chart attribute: see chart_spec.cpp.
 "use strict";
 
 /**
@@ -6,16 +6,26 @@
  * @typedef {{at: number, value: number, text: string, place?: string, interval?: Interval}} Mark
  * @typedef {{name: string, muted: boolean, predicted: boolean, marks: Mark[]}} Series
  *
+ * @typedef {{value: number, text: string, room: number}} Tick
+ * @typedef {{name: string, least: number, most: number, ticks: Tick[]}} Across
+ * @typedef {{at: number, text: string}} Landmark
+ *
  * @typedef {object} ChartSpec
  * @property {"lines" | "bars" | "stacks" | "dots"} kind
  * @property {string} title
+ * @property {string} subtitle
  * @property {boolean} predicted
  * @property {boolean} logarithmic
- * @property {number} cpus
- * @property {string} across
+ * @property {Across} [across]
+ * @property {Landmark} [landmark]
  * @property {string[]} labels
- * @property {{value: number, text: string}[]} ticks
+ * @property {Tick[][]} axes From the longest to the shortest.
  * @property {Series[]} series
+ *
+ * @typedef {object} View A chart as its reader has arranged it.
+ * @property {ChartSpec} spec
+ * @property {HTMLCanvasElement} canvas
+ * @property {Set<Series>} hidden
  *
  * @typedef {import("chart.js").Chart} Drawing
  * @typedef {import("chart.js").Scale} Scale
@@ -23,6 +33,8 @@
 
 /** @type {import("chart.js").PointStyle[]} */
 const shapes = ["circle", "rect", "triangle", "rectRot", "crossRot", "star"];
+const shapeSigns = ["●", "■", "▲", "◆", "✕", "✳"];
+const savedPixels = 800;
 const fontPixels = 12;
 const linePixels = 15;
 
@@ -64,6 +76,21 @@ function stroke(pen, ...[x1, y1, x2, y2]) {
   pen.stroke();
 }
 
+/** @param {ChartSpec} spec */
+function hasBars(spec) {
+  return spec.kind === "bars" || spec.kind === "stacks";
+}
+
+/**
+ * @param {ChartSpec} spec
+ * @param {number} index
+ */
+function inkOf(spec, index) {
+  const palette = colour("series").split(/\s+/);
+  const place = spec.series.slice(0, index).filter((each) => !each.muted).length;
+  return spec.series[index].muted ? colour("muted") : palette[place % palette.length];
+}
+
 /**
  * Predictions have dashed lines, hollow points and hatched bars.
  * @param {ChartSpec} spec
@@ -71,10 +98,8 @@ function stroke(pen, ...[x1, y1, x2, y2]) {
  * @param {number} index
  */
 function datasetOf(spec, series, index) {
-  const palette = colour("series").split(/\s+/);
-  const place = spec.series.slice(0, index).filter((each) => !each.muted).length;
-  const ink = series.muted ? colour("muted") : palette[place % palette.length];
-  if (spec.kind === "bars" || spec.kind === "stacks") {
+  const ink = inkOf(spec, index);
+  if (hasBars(spec)) {
     return {
       label: series.name,
       data: spec.labels.map((_, row) => markAt(series, row)?.value ?? null),
@@ -125,34 +150,52 @@ function axisWith(ticks, logarithmic) {
     },
     ticks: {
       maxRotation: 0,
-      autoSkipPadding: 10,
+      autoSkipPadding: 4,
       callback: (/** @type {number} */ value) => ticks.find((tick) => tick.value === value)?.text,
     },
   };
 }
 
-/** @param {ChartSpec} spec */
-function acrossAxis(spec) {
-  const places = new Map(spec.series.flatMap(({ marks }) => marks.map((m) => [m.at, m.place])));
-  const counts = [...places.keys()].sort((a, b) => a - b);
-  const ticks = counts.map((value) => ({ value, text: places.get(value) ?? "" }));
-  const shown = spec.cpus > 0 ? [...counts, spec.cpus] : counts;
-  const margin = 1.15;
-  return {
-    ...axisWith(ticks, true),
-    min: Math.min(...shown) / margin,
-    max: Math.max(...shown) * margin,
-    title: { display: true, text: spec.across },
-  };
+/**
+ * @param {Across} across
+ * @param {number} width
+ */
+function acrossAxis({ name, least, most, ticks }, width) {
+  const marginPixels = 80;
+  const letters = (width - marginPixels) / (0.64 * fontPixels);
+  const axis = axisWith(ticks.filter(({ room }) => room <= letters), true);
+  return { ...axis, min: least, max: most, title: { display: true, text: name } };
 }
 
 /**
- * @param {ChartSpec} spec
- * @param {string[][]} labels
+ * The shortest axis that holds all that is shown.
+ * @param {View} view
  */
-function scalesOf(spec, labels) {
-  const values = axisWith(spec.ticks, spec.logarithmic);
-  if (spec.kind === "lines") return { x: acrossAxis(spec), y: values };
+function valueTicks({ spec, hidden }) {
+  const marks = spec.series.flatMap((series) => (hidden.has(series) ? [] : series.marks));
+  const [whole] = spec.axes;
+  if (hidden.size === 0 || marks.length === 0) return whole;
+  const reach = (/** @type {Mark} */ { at, value, interval }) =>
+    spec.kind === "stacks"
+      ? marks.reduce((sum, each) => sum + (each.at === at ? each.value : 0), 0)
+      : Math.min(interval?.high ?? value, 1.5 * value);
+  const top = Math.max(...marks.map(reach));
+  if (!spec.logarithmic) {
+    return spec.axes.filter((ticks) => ticks[ticks.length - 1].value >= top).pop() ?? whole;
+  }
+  const bottom = Math.min(...marks.map(({ value }) => value));
+  return whole.filter(({ value }) => 10 * value > bottom && value <= 10 * top);
+}
+
+/**
+ * @param {View} view
+ * @param {string[][]} labels
+ * @param {number} width
+ */
+function scalesOf(view, labels, width) {
+  const { spec } = view;
+  const values = axisWith(valueTicks(view), spec.logarithmic);
+  if (spec.across) return { x: acrossAxis(spec.across, width), y: values };
   if (spec.kind === "dots") {
     const rows = axisWith(labels.map((text, value) => ({ value, text })), false);
     const ticks = { ...rows.ticks, autoSkip: false };
@@ -208,17 +251,17 @@ function annotate(drawing, spec) {
 
 /**
  * @param {Drawing} drawing
- * @param {number} cpus
+ * @param {Landmark} landmark
  */
-function markCpus(drawing, cpus) {
+function drawLandmark(drawing, { at, text }) {
   const { ctx: pen, chartArea: area } = drawing;
-  const x = drawing.scales.x.getPixelForValue(cpus);
+  const x = drawing.scales.x.getPixelForValue(at);
   const side = x > (area.left + area.right) / 2 ? -1 : 1;
   pen.strokeStyle = colour("faint");
   pen.setLineDash([2, 3]);
   stroke(pen, x, area.top, x, area.bottom);
   pen.textAlign = side < 0 ? "right" : "left";
-  pen.fillText(`${cpus} CPU${cpus === 1 ? "" : "s"}`, x + 5 * side, area.top + fontPixels);
+  pen.fillText(text, x + 5 * side, area.top + fontPixels);
 }
 
 /**
@@ -243,38 +286,50 @@ function overlayOf(spec) {
         textBaseline: "middle",
       });
       if (spec.kind === "lines" || spec.kind === "bars") annotate(drawing, spec);
-      if (spec.kind === "lines" && spec.cpus > 0) markCpus(drawing, spec.cpus);
+      if (spec.landmark) drawLandmark(drawing, spec.landmark);
       drawing.ctx.restore();
     },
+  };
+}
+
+/**
+ * @param {ChartSpec} spec
+ * @param {Series} series
+ * @param {Mark} mark
+ */
+function wordsFor(spec, series, mark) {
+  const where = spec.across ? `${spec.across.name} ${mark.place}` : spec.labels[mark.at];
+  return {
+    title: series.predicted ? `${where} (predicted)` : where,
+    label: [series.name, mark.text].filter(Boolean).join(": "),
+    afterLabel: mark.interval?.text ?? "",
   };
 }
 
 /** @param {ChartSpec} spec */
 function tooltipOf(spec) {
   /** @typedef {{datasetIndex: number, dataIndex: number}} Item */
-  const markOf = (/** @type {Item} */ { datasetIndex, dataIndex }) => {
+  const wordsOf = (/** @type {Item} */ { datasetIndex, dataIndex }) => {
     const series = spec.series[datasetIndex];
-    const byRow = spec.kind === "bars" || spec.kind === "stacks";
-    return byRow ? markAt(series, dataIndex) : series.marks[dataIndex];
+    const mark = hasBars(spec) ? markAt(series, dataIndex) : series.marks[dataIndex];
+    return mark && wordsFor(spec, series, mark);
   };
-  const title = (/** @type {Item[]} */ [item]) => {
-    const at = markOf(item)?.at ?? item.dataIndex;
-    const where = spec.kind === "lines" ? `${spec.across} ${markOf(item)?.place}` : spec.labels[at];
-    return spec.series[item.datasetIndex].predicted ? `${where} (predicted)` : where;
+  return {
+    callbacks: {
+      title: (/** @type {Item[]} */ [item]) => wordsOf(item)?.title,
+      label: (/** @type {Item} */ item) => wordsOf(item)?.label,
+      afterLabel: (/** @type {Item} */ item) => wordsOf(item)?.afterLabel,
+    },
   };
-  const label = (/** @type {Item} */ item) =>
-    [spec.series[item.datasetIndex].name, markOf(item)?.text].filter(Boolean).join(": ");
-  const afterLabel = (/** @type {Item} */ item) => markOf(item)?.interval?.text ?? "";
-  return { callbacks: { title, label, afterLabel } };
 }
 
 /**
  * The titles are part of the picture, so a saved one still says whether it is a prediction.
  * @param {ChartSpec} spec
  * @param {number} width
+ * @param {boolean} withLegend
  */
-function captionsOf(spec, width) {
-  const bars = spec.kind === "bars" || spec.kind === "stacks";
+function captionsOf(spec, width, withLegend) {
   return {
     title: {
       display: true,
@@ -289,26 +344,32 @@ function captionsOf(spec, width) {
       align: "start",
       color: colour(spec.predicted ? "caution" : "faint"),
       padding: { top: 2, bottom: 10 },
-      text: spec.predicted ? "PREDICTED by the model, not measured" : "measured",
+      text: wrap(spec.subtitle, 0.85 * width),
     },
     legend: {
-      display: spec.series.some(({ name }) => name !== ""),
+      display: withLegend && spec.series.some(({ name }) => name !== ""),
       position: "bottom",
       align: "start",
       maxHeight: 1000,
-      labels: { color: colour("ink"), usePointStyle: !bars, boxWidth: 14, boxHeight: 9 },
+      labels: { color: colour("ink"), usePointStyle: !hasBars(spec), boxWidth: 14, boxHeight: 9 },
     },
     tooltip: tooltipOf(spec),
   };
 }
 
-/** @param {HTMLCanvasElement} canvas */
-function draw(canvas) {
-  /** @type {ChartSpec} */
-  const spec = JSON.parse(canvas.dataset.chart ?? "");
-  const width = canvas.parentElement?.clientWidth ?? 0;
+/**
+ * @param {View} view
+ * @param {number} width
+ * @param {boolean} standsAlone On the page, its legend is a row of buttons.
+ */
+function draw(view, width, standsAlone) {
+  const { spec, canvas, hidden } = view;
   const labels = spec.labels.map((label) => wrap(label, 0.36 * width));
-  const bars = spec.kind === "bars" || spec.kind === "stacks";
+  const bars = hasBars(spec);
+  const datasets = spec.series.map((series, index) => ({
+    ...datasetOf(spec, series, index),
+    hidden: hidden.has(series),
+  }));
   const rowPixels = Math.max(
     spec.kind === "bars" ? 22 * spec.series.length : 0,
     ...labels.map((lines) => linePixels * lines.length + 7),
@@ -316,15 +377,16 @@ function draw(canvas) {
   const plotPixels = spec.kind === "lines" ? 260 : rowPixels * labels.length;
   const configuration = {
     type: bars ? "bar" : "scatter",
-    data: { labels, datasets: spec.series.map((series, index) => datasetOf(spec, series, index)) },
+    data: { labels, datasets },
     options: {
       animation: false,
       responsive: false,
+      devicePixelRatio: standsAlone ? 2 : devicePixelRatio,
       maintainAspectRatio: false,
       indexAxis: bars ? "y" : "x",
       layout: { padding: { top: 10, left: 10, bottom: 4, right: spec.kind === "bars" ? 60 : 14 } },
-      scales: scalesOf(spec, labels),
-      plugins: captionsOf(spec, width),
+      scales: scalesOf(view, labels, width),
+      plugins: captionsOf(spec, width, standsAlone),
     },
     plugins: [overlayOf(spec)],
   };
@@ -336,9 +398,97 @@ function draw(canvas) {
     /** @type {import("chart.js").ChartConfiguration} */ (/** @type {unknown} */ (configuration)),
   );
   drawing.resize(width, drawing.height - drawing.chartArea.height + plotPixels);
-  canvas.dataset.drawn = "";
+  return drawing;
 }
 
+/** @param {View} view */
+function drawInPlace(view) {
+  draw(view, view.canvas.parentElement?.clientWidth ?? 0, false);
+  view.canvas.parentElement?.querySelectorAll("button span").forEach((sign, index) => {
+    /** @type {HTMLElement} */ (sign).style.color = inkOf(view.spec, index);
+  });
+}
+
+/** @param {View} view */
+function save(view) {
+  const drawing = draw({ ...view, canvas: document.createElement("canvas") }, savedPixels, true);
+  const name = view.spec.title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "chart";
+  const link = { href: drawing.toBase64Image(), download: `${name}.png` };
+  drawing.destroy();
+  Object.assign(document.createElement("a"), link).click();
+}
+
+/**
+ * @param {View} view
+ * @param {Series} series
+ * @param {number} index
+ */
+function switchFor(view, series, index) {
+  const button = document.createElement("button");
+  const sign = document.createElement("span");
+  sign.textContent = hasBars(view.spec) ? "█ " : `${shapeSigns[index % shapeSigns.length]} `;
+  sign.setAttribute("aria-hidden", "true");
+  button.append(sign, series.name);
+  button.setAttribute("aria-pressed", "true");
+  button.addEventListener("click", () => {
+    if (!view.hidden.delete(series)) view.hidden.add(series);
+    button.setAttribute("aria-pressed", `${!view.hidden.has(series)}`);
+    drawInPlace(view);
+  });
+  return button;
+}
+
+/**
+ * The arrow keys go from mark to mark, and show what pointing at one would.
+ * @param {View} view
+ * @param {HTMLOutputElement} readout
+ */
+function followKeys({ spec, canvas, hidden }, readout) {
+  /** @type {Record<string, number | undefined>} */
+  const steps = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+  let position = -1;
+  /** @param {{datasetIndex: number, index: number}[]} active */
+  const point = (active) => {
+    const drawing = Chart.getChart(canvas);
+    drawing?.setActiveElements(active);
+    drawing?.tooltip?.setActiveElements(active, { x: 0, y: 0 });
+    drawing?.update();
+  };
+  canvas.addEventListener("keydown", (event) => {
+    const step = steps[event.key];
+    const stops = spec.series.flatMap((series, datasetIndex) =>
+      hidden.has(series) ? [] : series.marks.map((mark, place) => ({ datasetIndex, mark, place })),
+    );
+    if (step === undefined || stops.length === 0) return;
+    event.preventDefault();
+    position = Math.min(Math.max(position + step, 0), stops.length - 1);
+    const { datasetIndex, mark, place } = stops[position];
+    point([{ datasetIndex, index: hasBars(spec) ? mark.at : place }]);
+    const words = wordsFor(spec, spec.series[datasetIndex], mark);
+    readout.value = Object.values(words).filter(Boolean).join(", ");
+  });
+  canvas.addEventListener("blur", () => point([]));
+}
+
+/** @param {HTMLCanvasElement} canvas */
+function viewOf(canvas) {
+  /** @type {View} */
+  const view = { spec: JSON.parse(canvas.dataset.chart ?? ""), canvas, hidden: new Set() };
+  const caption = document.createElement("figcaption");
+  if (view.spec.series.some(({ name }) => name !== "")) {
+    caption.append(...view.spec.series.map((series, index) => switchFor(view, series, index)));
+  }
+  const saver = document.createElement("button");
+  Object.assign(saver, { className: "save", textContent: "Save as PNG" });
+  saver.addEventListener("click", () => save(view));
+  const readout = document.createElement("output");
+  followKeys(view, readout);
+  caption.append(saver, readout);
+  canvas.after(caption);
+  return view;
+}
+
+const views = [...document.querySelectorAll("canvas")].map(viewOf);
 let drawnFor = "";
 
 function drawAll() {
@@ -347,7 +497,7 @@ function drawAll() {
   drawnFor = conditions;
   Chart.defaults.color = colour("faint");
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  document.querySelectorAll("canvas").forEach(draw);
+  views.forEach(drawInPlace);
 }
 
 drawAll();

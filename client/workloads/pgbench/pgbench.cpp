@@ -69,6 +69,13 @@ class PgbenchWorkload : public PoolWorkload {
   }
 
  private:
+  std::string name_of(PageTag page) const override {
+    if (relation_of(page) == Relation::history)
+      return fmt::format("block {} of history", block_of(page));
+    return db_.accounts.name_of(page, "accounts") + db_.tellers.name_of(page, "tellers") +
+           db_.branches.name_of(page, "branches");
+  }
+
   // Only the accounts are large enough to matter; the other tables are read in within moments.
   std::vector<Resident> warm_contents() const override {
     const PgbenchTable& table = db_.accounts;

@@ -2,6 +2,8 @@
 // it.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -38,6 +40,16 @@ class PgbenchTable {
   PageTag heap_page_with_room(uint32_t backend) const {
     const uint32_t count = pages_for(rows_per_page_);
     return page_tag(heap_, count - 1 - backend % count);
+  }
+
+  // Empty for a page of another table.
+  std::string name_of(PageTag page, std::string_view table) const {
+    const uint32_t block = block_of(page);
+    if (relation_of(page) == heap_) return fmt::format("block {} of {}", block, table);
+    if (relation_of(page) != index_) return {};
+    if (block == levels_.front().first_block) return fmt::format("the root of the {} index", table);
+    const bool is_leaf = block < pages_for(leaf_entries);
+    return fmt::format("{} {} of the {} index", is_leaf ? "leaf" : "inner page", block, table);
   }
 
   template <typename Visit>

@@ -93,6 +93,17 @@ void PoolWorkload::summarise(const Summary& summary) const {
   }
 }
 
+std::string PoolWorkload::meaning_of(const Place& place) const {
+  const std::optional<PageTag> page = pool_.descriptors.page_at(place);
+  return page ? name_of(*page) : "";
+}
+
+// An input's pages are numbered afresh, so their numbers would mean nothing to its owner.
+std::string PoolWorkload::name_of(PageTag page) const {
+  if (relation_of(page) == input_relation_) return "a hot page of the trace";
+  return fmt::format("page {} of the table", block_of(page));
+}
+
 // Other runs may be using a standing daemon's pool, so there the pages are read in like any others.
 // Warming up takes only the buffers that are unused.
 void PoolWorkload::prepare(BufferUser& user, const Process& process) const {

@@ -15,8 +15,10 @@ class PoolWorkload : public Workload {
 
   void initialise() override;
   void summarise(const Summary& summary) const override;
+  std::string meaning_of(const Place& place) const override;
 
  protected:
+  virtual std::string name_of(PageTag page) const;
   // For `prewarm`: at most as many pages as the pool has buffers.
   virtual std::vector<Resident> warm_contents() const = 0;
   // For that: what a long run of these requests leaves, under the pool's policy.

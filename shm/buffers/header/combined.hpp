@@ -20,6 +20,11 @@ struct CombinedBits {
 };
 
 struct CombinedState : AtomicProtocol<CombinedState, CombinedBits> {
+  void describe_bits(Shape& shape) const {
+    shape.name_bits(this, &state, buffer_state_bits());
+    AtomicProtocol::describe_bits(shape);
+  }
+
   bool at_rest() const {
     return (state.peek() & (holders | release_ok)) == release_ok && waiters.head.peek() == no_proc;
   }

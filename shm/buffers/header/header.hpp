@@ -23,6 +23,22 @@ struct BufferHeader {
   const Array<PinSlots>& pin_slots;  // Empty unless the strategy declares `has_pin_slots`.
 };
 
+inline std::vector<Shape::Bits> buffer_state_bits() {
+  using namespace buffer_state;
+  return {{"pins", pins},
+          {"usage", usage},
+          {"locked", locked},
+          {"dirty", dirty},
+          {"valid", valid},
+          {"tag_valid", tag_valid},
+          {"io_in_progress", io_in_progress},
+          {"just_dirtied", just_dirtied},
+          {"pin_count_waiter", pin_count_waiter},
+          {"checkpoint_needed", checkpoint_needed},
+          {"setting_hints", setting_hints},
+          {"pinned_in_slots", pinned_in_slots}};
+}
+
 // A pin raises the usage count, but not past `usage_limit`.
 constexpr BufferState with_pin(BufferState state, uint32_t usage_limit) {
   const BufferState usage = usage_count(state) < usage_limit ? buffer_state::one_usage : 0;

@@ -103,6 +103,7 @@ class LockFreeMapping final : public MappingTable {
     cpu::Atomic<PageTag> tag;  // none while unused.
     cpu::Atomic<Link> next;
     SHMLAB_FIELDS(tag, next)
+    SHMLAB_BITS(next, {"entry", deleted - 1}, {"deleted", deleted}, {"version", ~(one_version - 1)})
   };
 
   // The first entry that does not sort before the key.

@@ -35,6 +35,8 @@ struct AtomicProtocol : Bits {
   cpu::Atomic<Word> state;
   WaitList waiters;
   SHMLAB_FIELDS(state, waiters)
+  SHMLAB_BITS(state, {"shared", sharers}, {"exclusive", exclusive}, {"locked", list_locked},
+              {"has_waiters", has_waiters}, {"release_ok", release_ok})
 
   void initialise() { state.init(release_ok); }
 

@@ -27,6 +27,8 @@ struct CasLwLockWith {
   cpu::Atomic<uint64_t> word;  // Nobody else can change it while `mutex` is set.
   PrefixQueue queue;
   SHMLAB_FIELDS(word, queue)
+  SHMLAB_BITS(word, {"shared", ~(one_shared - 1)}, {"exclusive", exclusive}, {"mutex", mutex},
+              {"waiters", waiters}, {"release_ok", release_ok})
 
   void initialise() { word.init(release_ok); }
 

@@ -23,6 +23,7 @@ struct PhaseFairLwLock {
   Doorbell writer_gone;
   Doorbell reader_gone;
   SHMLAB_FIELDS(entered, left, writers, writer_gone, reader_gone)
+  SHMLAB_BITS(entered, {"readers", ~writer_bits}, {"writer", writer}, {"phase", phase})
 
   void acquire(Client& client, LockId id, Mode mode) {
     if (mode == Mode::shared) {

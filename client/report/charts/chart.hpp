@@ -1,4 +1,5 @@
-// A chart's contents. Every figure and word is settled here, and report.js only draws them.
+// A chart's contents. Every figure and word is settled here; Chart.js draws them on the page, and
+// gnuplot in a file.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +23,12 @@ struct Series {
   bool published = false;  // Someone else's measurement, even in a chart of predictions.
 };
 
+// A dotted line across a chart of lines.
+struct Landmark {
+  double at;
+  std::string text;
+};
+
 struct Chart {
   enum Kind : uint8_t { lines, bars, stacks, dots };
 
@@ -31,16 +38,16 @@ struct Chart {
   std::vector<std::string> labels = {};
   std::vector<Series> series = {};
   bool logarithmic = false;
-  int64_t cpus = 0;         // Marked on lines.
   std::string across = {};  // The setting that lines go along.
   std::function<std::string(double)> show_across = {};
+  std::optional<Landmark> landmark = {};
+  std::string subtitle = {};  // The workload, the machine, and whether it is a prediction.
+  bool predicted = false;
 
   Series& series_named(const std::string& name);  // Adds it if it is new.
   double largest() const;                         // Of stacks, the longest.
   double smallest() const;
+  bool is_logarithmic() const { return logarithmic && smallest() > 0; }
 };
-
-// The `ChartSpec` of report.js, as JSON. The chart must have a value above zero.
-std::string spec_of(const Chart& chart, bool predicted);
 
 }  // namespace shmlab

@@ -1,13 +1,12 @@
-// The table of a comparison.
+// The long table of a comparison, with a row for each point.
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
 #include "client/report/sections.hpp"
-#include "client/report/sizing.hpp"
-#include "client/report/standings.hpp"
 
 namespace shmlab {
 namespace {
@@ -27,23 +26,41 @@ CellMaker margins_of(const Quantity& quantity, bool marks_warnings) {
   };
 }
 
-void add_judgement(Table& table, const Comparison& comparison, const Quantity& quantity) {
-  double largest = 0;
-  const auto value = [&](const Row& row) {
-    return row.point->failed() ? 0 : quantity.of(*row.point).value_or(0);
+// The judged figure is the one of the answer's table. Its own median stands beside it, if they
+// differ.
+void add_judged_figure(Table& table, const Grid& grid, const std::string& heading) {
+  const Comparison& comparison = grid.comparison;
+  const Quantity& quantity = comparison.ranked_by;
+  const CellMaker shown = [&](const Row& row, const Group&) {
+    return grid.of(row).figure ? show_in(quantity.unit(), grid.of(row).value()) : "-";
   };
-  for (const Row* row : comparison.rows()) largest = std::max(largest, value(*row));
-  add_column(table, comparison, {"", Column::bar},
-             [&](const Row& row, const Group&) { return show_bar(value(row) / largest); });
+  add_column(table, comparison, {heading}, shown);
+  add_column(table, comparison, {"+/-"}, margins_of(quantity, true));
+  add_column(table, comparison, {"own median"}, [&](const Row& row, const Group& group) -> Cell {
+    const std::string own = cells_of(quantity)(row, group).text;
+    return {own == shown(row, group).text ? "" : own, Tone::faint};
+  });
+}
+
+void add_judgement(Table& table, const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  const double largest = std::ranges::max(grid.entries(), {}, &GridEntry::value).value();
+  std::set<const GridEntry*> baselines;
+  for (const GridEntry& entry : grid.entries()) baselines.insert(entry.against);
+  add_column(table, comparison, {"", Column::bar}, [&](const Row& row, const Group&) {
+    return show_bar(grid.of(row).value() / largest);
+  });
   add_column(table, comparison, {"verdict", Column::text},
-             [&](const Row& row, const Group& group) -> Cell {
+             [&](const Row& row, const Group&) -> Cell {
+               const GridEntry& entry = grid.of(row);
                if (row.point->failed()) return {"FAILED", Tone::bad};
-               if (row.verdict != nullptr) return judged_cell(*row.verdict, quantity);
-               if (group.size() > 1 && !row.point->unjudged.empty()) return "no verdict";
-               return {&row == baseline_of(group) ? "baseline" : "", Tone::faint};
+               if (entry.judgement) return judged_cell(*entry.judgement, comparison.ranked_by);
+               if (!row.point->unjudged.empty()) return "no verdict";
+               return {baselines.contains(&entry) ? "baseline" : "", Tone::faint};
              });
-  add_column(table, comparison, {"95% interval"}, [](const Row& row, const Group&) {
-    return row.verdict != nullptr ? interval_cell(*row.verdict) : "";
+  add_column(table, comparison, {"95% interval"}, [&](const Row& row, const Group&) {
+    const std::optional<Judgement>& judgement = grid.of(row).judgement;
+    return judgement ? interval_cell(*judgement, comparison.ranked_by) : "";
   });
 }
 
@@ -60,19 +77,18 @@ void add_contention(Table& table, const Comparison& comparison) {
 
 }  // namespace
 
-void add_ranking(Document& document, const Comparison& comparison) {
-  if (comparison.rows().size() < 2 || comparison.is_on(Engine::checker)) return;
-  if (sizes_a_pool(comparison)) return add_miss_table(document, comparison);
+void add_point_rows(Document& document, const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
   const Quantity& quantity = comparison.ranked_by;
   const std::string predicted = comparison.predicted();
   Table table = comparison.keyed_table();
-  add_column(table, comparison, {predicted + "ops/s"}, cells_of(Quantity::throughput()));
-  add_column(table, comparison, {"+/-"}, margins_of(Quantity::throughput(), true));
   if (!quantity.is_throughput()) {
-    add_column(table, comparison, {predicted + quantity.heading()}, cells_of(quantity));
-    add_column(table, comparison, {"+/-"}, margins_of(quantity, false));
+    add_column(table, comparison, {predicted + "ops/s"}, cells_of(Quantity::throughput()));
+    add_column(table, comparison, {"+/-"}, margins_of(Quantity::throughput(), false));
   }
-  add_judgement(table, comparison, quantity);
+  add_judged_figure(table, grid,
+                    predicted + (quantity.is_throughput() ? "ops/s" : quantity.heading()));
+  add_judgement(table, grid);
   const size_t first_detail = table.columns.size();
   for (const std::string& name : columns_of(comparison)) {
     const Quantity each =
@@ -83,10 +99,6 @@ void add_ranking(Document& document, const Comparison& comparison) {
   add_contention(table, comparison);
   if (first_detail < table.columns.size()) table.columns[first_detail].starts_part = true;
   document.table(std::move(table));
-  const auto warned = [](const Row* row) { return !row->point->warnings.empty(); };
-  if (std::ranges::any_of(comparison.rows(), warned)) {
-    document.paragraph("* This point has a warning.", Tone::faint);
-  }
 }
 
 }  // namespace shmlab

@@ -1,0 +1,274 @@
+// What a comparison found, in a sentence or two.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "client/report/columns.hpp"
+#include "client/report/curve.hpp"
+#include "client/report/figures.hpp"
+#include "client/report/published.hpp"
+#include "client/report/sections.hpp"
+#include "client/report/sizing.hpp"
+#include "config/base/text.hpp"
+
+namespace shmlab {
+namespace {
+
+using Outcome = Judgement::Outcome;
+using Reason = Judgement::Reason;
+
+double merit_of(const GridEntry* entry) {
+  if (entry->judgement && entry->judgement->ratio) return entry->judgement->ratio->value;
+  return entry->is(Outcome::faster) ? HUGE_VAL : 0;
+}
+
+// How one alternative fared against the reference, over all levels.
+struct Record {
+  // In the order in which they are told.
+  enum Kind : uint8_t { wins, mixed, loses, same, close, noisy, untried, unjudged, failed };
+
+  Record(const Grid& grid, const Strip& own, const Strip& reference) : alternative(&own) {
+    for (const GridEntry* entry : own.entries) {
+      if (entry->against == nullptr ||
+          &grid.alternatives[entry->against->alternative] != &reference)
+        continue;
+      judged.push_back(entry);
+      if (entry->is(Outcome::faster)) better.push_back(entry);
+      if (entry->is(Outcome::slower)) worse.push_back(entry);
+    }
+  }
+
+  Kind kind() const {
+    const auto has_failed = [](const GridEntry* entry) { return entry->point().failed(); };
+    if (std::ranges::any_of(alternative->entries, has_failed)) return failed;
+    if (!better.empty()) return worse.empty() ? wins : mixed;
+    if (!worse.empty()) return loses;
+    Kind vaguest = judged.empty() ? unjudged : same;
+    for (const GridEntry* entry : judged) {
+      const Judgement& judgement = entry->judgement.value();
+      const Kind own = judgement.ratio && !judgement.ratio->low ? untried
+                       : judgement.reason == Reason::too_noisy  ? noisy
+                       : judgement.reason == Reason::unresolved ? close
+                                                                : same;
+      vaguest = std::max(vaguest, own);
+    }
+    return vaguest;
+  }
+
+  // A known wrong strategy never leads.
+  double best_merit() const {
+    if (kind() > mixed || better.front()->point().is_known_wrong()) return 0;
+    return merit_of(std::ranges::max(better, {}, merit_of));
+  }
+
+  const Strip* alternative;
+  GridEntries judged;
+  GridEntries better;
+  GridEntries worse;
+};
+
+class Rivalry {
+ public:
+  explicit Rivalry(const Grid& grid)
+      : grid_(grid), quantity_(grid.comparison.ranked_by), reference_(grid.reference()) {
+    for (const Strip& alternative : grid.alternatives) {
+      if (&alternative != &reference_) records_.emplace_back(grid, alternative, reference_);
+    }
+  }
+
+  std::string in_words() const {
+    const Record& leader = *std::ranges::max_element(records_, {}, &Record::best_merit);
+    if (records_.size() == 1) return told_fully(leader) + ".";
+    if (leader.best_merit() > 0) return told_fully(leader) + ". " + told_briefly(&leader) + ".";
+    return fmt::format("against {}{}, {}.", reference_.name, in_what(), told_briefly(nullptr));
+  }
+
+ private:
+  std::string better() const { return quantity_.is_throughput() ? "faster" : "better"; }
+  std::string worse() const { return quantity_.is_throughput() ? "slower" : "worse"; }
+  std::string in_what() const {
+    return quantity_.is_throughput() ? "" : " in " + quantity_.heading();
+  }
+  const std::string& level_of(const GridEntry* entry) const {
+    return grid_.levels[entry->level].name;
+  }
+
+  // Where these entries are, unless that is everywhere or will be said anyway.
+  std::string span_of(const GridEntries& some, const Record& record) const {
+    if (some.size() == record.judged.size() || some.size() == 1) return "";
+    const bool is_tail = std::equal(some.rbegin(), some.rend(), record.judged.rbegin());
+    if (is_tail && grid_.level_headings.size() == 1 &&
+        grid_.curve_through(*some.front()) == record.alternative->entries && grid_.sweeps_clients())
+      return " from " + level_of(some.front());
+    return fmt::format(" at {} of {} points", some.size(), record.judged.size());
+  }
+
+  // " from 8 clients: up to 3.41x, at 64 clients"
+  std::string extent_of(const GridEntries& some, const Record& record) const {
+    const bool is_gain = &some == &record.better;
+    const GridEntry* most =
+        is_gain ? std::ranges::max(some, {}, merit_of) : std::ranges::min(some, {}, merit_of);
+    const std::string ratio = clear_ratio(most->judgement.value(), quantity_);
+    if (grid_.levels.size() == 1) return ": " + ratio;
+    if (some.size() == 1) {
+      const bool is_only = record.judged.size() > 1 && record.kind() != Record::mixed;
+      return fmt::format(" {}{}: {}", is_only ? "only " : "", at(level_of(most)), ratio);
+    }
+    const bool grows = is_gain || quantity_.better() == Better::less;
+    return fmt::format("{}: {} to {} {}", span_of(some, record), grows ? "up" : "down", ratio,
+                       at(level_of(most)));
+  }
+
+  std::string told_fully(const Record& record) const {
+    const std::string& name = record.alternative->name;
+    const std::string rival = reference_.name + in_what();
+    const std::string published = published_gain_in_words(grid_, *record.alternative);
+    switch (record.kind()) {
+      case Record::wins:
+        return fmt::format("{} is {} than {}{}{}", name, better(), rival,
+                           extent_of(record.better, record), published);
+      case Record::loses:
+        return fmt::format("{} is {} than {}{}{}", name, worse(), rival,
+                           extent_of(record.worse, record), published);
+      case Record::mixed:
+        return fmt::format("{} is {} than {}{}{}, but {}{}", name, better(), rival,
+                           extent_of(record.better, record), published, worse(),
+                           extent_of(record.worse, record));
+      default:
+        return fmt::format("against {}, {} {}{}", rival, name,
+                           predicate(record.kind(), false, false), published);
+    }
+  }
+
+  std::string predicate(Record::Kind kind, bool plural, bool follows_leader) const {
+    const std::string is = plural ? "are " : "is ";
+    const std::array<std::string, Record::failed + 1> words = {
+        is + better() + (follows_leader ? " too" : ""),
+        is + better() + " at some points and " + worse() + " at others",
+        is + worse(),
+        plural ? "show no difference" : "shows no difference",
+        is + "too close for the model to tell",
+        is + "too noisy to say",
+        "cannot be judged from one trial",
+        "cannot be judged",
+        "FAILED"};
+    return words.at(kind);
+  }
+
+  std::string told_briefly(const Record* leader) const {
+    constexpr size_t named_max = 4;
+    std::map<Record::Kind, std::vector<std::string>> names;
+    for (const Record& record : records_) {
+      if (&record != leader) names[record.kind()].push_back(record.alternative->name);
+    }
+    std::vector<std::string> clauses;
+    for (const auto& [kind, each] : names) {
+      const bool is_all = each.size() + (leader != nullptr ? 1 : 0) == records_.size();
+      const std::string who = each.size() <= named_max ? listed(each)
+                              : is_all                 ? fmt::format("all {} others", each.size())
+                                                       : fmt::format("{} others", each.size());
+      clauses.push_back(who + " " + predicate(kind, each.size() > 1, leader != nullptr));
+    }
+    return join(clauses, "; ");
+  }
+
+  const Grid& grid_;
+  const Quantity& quantity_;
+  const Strip& reference_;
+  std::vector<Record> records_;
+};
+
+std::string rate_in_words(const Comparison& comparison, double rate) {
+  return fmt::format("{} {}s a second", show_number(rate), comparison.operation());
+}
+
+std::string bend_in_words(const Grid& grid, const Bend& bend) {
+  constexpr std::array verbs = {"still rises at", "is flat from", "gains nothing clear past",
+                                "peaks at"};
+  std::string words = fmt::format(
+      "throughput {} {}, with {}", verbs.at(static_cast<size_t>(bend.kind)),
+      grid.levels[bend.at->level].name, rate_in_words(grid.comparison, bend.at->value()));
+  if (bend.kind == Bend::Kind::peaks) {
+    words += fmt::format(", and falls to {} of that {}",
+                         show_ratio(bend.last->value() / bend.at->value()),
+                         at(grid.levels[bend.last->level].name));
+  }
+  return words + ".";
+}
+
+// For figures that have no rival, or no better direction.
+std::string ends_in_words(const Grid& grid) {
+  const Quantity& quantity = grid.comparison.ranked_by;
+  GridEntries shown;
+  for (const GridEntry& entry : grid.entries()) {
+    if (entry.figure) shown.push_back(&entry);
+  }
+  if (shown.size() < 2)
+    return fmt::format("{} of {} points have a figure.", shown.size(), grid.entries().size());
+  const auto [least, most] = std::ranges::minmax(shown, {}, &GridEntry::value);
+  const auto told = [&](const GridEntry* entry) {
+    return fmt::format("{} ({})", show_in(quantity.unit(), entry->value()), entry->row->name());
+  };
+  const bool has_ratio =
+      least->value() > 0 && !grid.comparison.differs_in(Comparison::workload_key);
+  return fmt::format("the highest {} is {}, {} the lowest, {}.", quantity.heading(), told(most),
+                     has_ratio ? show_ratio(most->value() / least->value()) : "and", told(least));
+}
+
+std::string lone_point_in_words(const Comparison& comparison) {
+  const Point& point = comparison.first();
+  if (point.failed() || !point.throughput) return "the run FAILED.";
+  const std::string limit = limit_in_words(comparison, point);
+  return rate_in_words(comparison, point.throughput->value) + "." +
+         (limit.empty() ? "" : " " + limit);
+}
+
+std::string check_in_words(const Comparison& comparison) {
+  const std::vector<const Row*> rows = comparison.rows();
+  const auto failures =
+      std::ranges::count_if(rows, [](const Row* row) { return row->point->failed(); });
+  const std::string where = rows.size() == 1 ? ""
+                            : failures == 0
+                                ? fmt::format(" in {} configurations", rows.size())
+                                : fmt::format(" in {} of {} configurations", failures, rows.size());
+  const auto is_proved = [](const Row* row) {
+    return row->point->check && row->point->check->proved;
+  };
+  if (failures == 0 && std::ranges::all_of(rows, is_proved))
+    return fmt::format("The checker proved that no schedule fails{}.", where);
+  return fmt::format("The checker found {} violation{}.", failures == 0 ? "no" : "a", where);
+}
+
+std::string figures_in_words(const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  if (comparison.is_one_point()) return lone_point_in_words(comparison);
+  const bool has_rivals = grid.levels.size() < grid.entries().size();
+  if (has_rivals && comparison.ranked_by.better() != Better::neither &&
+      !comparison.differs_in(Comparison::workload_key))
+    return Rivalry(grid).in_words();
+  if (grid.alternatives.size() == 1) {
+    if (const auto bend = bend_of(grid, grid.curve_through(grid.entries().front())))
+      return bend_in_words(grid, *bend);
+  }
+  return ends_in_words(grid);
+}
+
+}  // namespace
+
+std::string origin_of(const Comparison& comparison) {
+  if (comparison.is_on(Engine::native))
+    return "measured on " + counted(comparison.host().cpus, "CPU");
+  const bool one_machine = !comparison.differs_in(setting::machine.name);
+  return "PREDICTED" + (one_machine ? " for " + comparison.first().text(setting::machine) : "");
+}
+
+std::string answer_of(const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  if (comparison.is_on(Engine::checker)) return check_in_words(comparison);
+  if (sizes_a_pool(comparison)) {
+    if (std::string words = sizing_headline(comparison); !words.empty()) return words;
+  }
+  return capitalised(origin_of(comparison)) + ": " + figures_in_words(grid);
+}
+
+}  // namespace shmlab

@@ -1,0 +1,180 @@
+#include "client/report/grid_table.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "client/report/columns.hpp"
+#include "client/report/figures.hpp"
+#include "config/base/text.hpp"
+
+namespace shmlab {
+namespace {
+
+std::vector<Cell> cells_along(const Strip& strip, size_t count, size_t GridEntry::*place,
+                              const EntryCell& cell_of) {
+  std::vector<Cell> cells(count, "");
+  for (const GridEntry* entry : strip.entries) {
+    Cell& cell = cells[entry->*place] =
+        entry->point().failed() ? Cell("FAILED", Tone::bad) : cell_of(*entry);
+    if (!entry->point().warnings.empty()) cell.aside += "*";
+  }
+  return cells;
+}
+
+void add_row(Table& table, const std::vector<std::string>& keys, const std::vector<Cell>& cells) {
+  std::vector<Cell>& row = table.rows.emplace_back(keys.begin(), keys.end());
+  row.insert(row.end(), cells.begin(), cells.end());
+}
+
+EntryCell cells_for(const Quantity& quantity) {
+  return [make = cells_of(quantity)](const GridEntry& entry) { return make(*entry.row, {}); };
+}
+
+// One for each alternative.
+std::vector<Cell> extra_cells(const Grid& grid, const Quantity& extra) {
+  std::vector<Cell> cells(grid.alternatives.size(), "");
+  for (const GridEntry* entry : grid.levels[grid.busiest_level()].entries)
+    cells[entry->alternative] = cells_for(extra)(*entry);
+  return cells;
+}
+
+std::string extra_heading(const Grid& grid, const Quantity& extra) {
+  if (grid.levels.size() == 1) return extra.heading();
+  return extra.heading() + " at " + join(grid.levels[grid.busiest_level()].keys);
+}
+
+Table levels_down(const Grid& grid, const EntryCell& cell_of, const std::vector<Quantity>& extras) {
+  Table table;
+  for (const std::string& heading : grid.level_headings)
+    table.columns.push_back({heading, Column::key});
+  for (const Strip& alternative : grid.alternatives) {
+    table.columns.push_back(
+        {alternative.name.empty() ? grid.comparison.ranked_by.heading() : alternative.name});
+  }
+  for (const Strip& level : grid.levels)
+    add_row(table, level.keys,
+            cells_along(level, grid.alternatives.size(), &GridEntry::alternative, cell_of));
+  for (const Quantity& extra : extras) {
+    if (grid.alternatives.size() == 1) {
+      table.columns.push_back({extra.heading()});
+      for (const GridEntry& entry : grid.entries())
+        table.rows[entry.level].push_back(cells_for(extra)(entry));
+    } else {
+      std::vector<std::string> keys(grid.level_headings.size());
+      keys.front() = extra_heading(grid, extra);
+      add_row(table, keys, extra_cells(grid, extra));
+    }
+  }
+  return table;
+}
+
+Table alternatives_down(const Grid& grid, const EntryCell& cell_of,
+                        const std::vector<Quantity>& extras) {
+  const bool has_one_key = grid.alternative_headings.size() == 1;
+  Table table = {{{has_one_key ? grid.alternative_headings.front() : "", Column::key}}};
+  for (const Strip& level : grid.levels)
+    table.columns.push_back(
+        {level.name.empty() ? grid.comparison.ranked_by.heading() : level.name});
+  for (const Strip& alternative : grid.alternatives) {
+    add_row(table, {has_one_key ? alternative.keys.back() : alternative.name},
+            cells_along(alternative, grid.levels.size(), &GridEntry::level, cell_of));
+  }
+  for (const Quantity& extra : extras) {
+    table.columns.push_back({extra_heading(grid, extra)});
+    auto row = table.rows.begin();
+    for (Cell& cell : extra_cells(grid, extra)) (row++)->push_back(std::move(cell));
+  }
+  return table;
+}
+
+// A scenario's own columns, and the throughput where something else is judged.
+std::vector<Quantity> extras_of(const Comparison& comparison) {
+  std::vector<Quantity> extras;
+  if (!comparison.ranked_by.is_throughput() && !comparison.first().number(setting::rate))
+    extras.push_back(Quantity::throughput());
+  for (const std::string& name : comparison.experiment->columns) {
+    const Quantity extra =
+        comparison.quantity(name).comparable_in(*comparison.result, comparison.first());
+    const auto has_it = [&](const Row* row) { return extra.of(*row->point).has_value(); };
+    if (extra.heading() != comparison.ranked_by.heading() &&
+        std::ranges::any_of(comparison.rows(), has_it))
+      extras.push_back(extra);
+  }
+  return extras;
+}
+
+std::string caption_of(const Grid& grid) {
+  const Comparison& comparison = grid.comparison;
+  const Quantity& quantity = comparison.ranked_by;
+  std::string caption =
+      comparison.differs_in(Comparison::workload_key) ? "" : comparison.first().workload + ", ";
+  caption += quantity.is_throughput() ? comparison.operation() + "s a second" : quantity.heading();
+  const auto judged = std::ranges::find_if(
+      grid.entries(), [](const GridEntry& entry) { return entry.against != nullptr; });
+  if (judged == grid.entries().end()) return caption;
+  return caption + ", and ratio to " +
+         (grid.alternatives.size() > 1 ? grid.reference().name
+                                       : grid.levels[judged->against->level].name);
+}
+
+// What stands after a figure that has no clear ratio, and what that means.
+struct Word {
+  std::string text;
+  std::string meaning = {};
+};
+
+Word word_for(const GridEntry& entry) {
+  const Judgement& judgement = entry.judgement.value();
+  if (judgement.ratio && !judgement.ratio->low) return {"?", "one trial gives no verdict"};
+  if (judgement.reason == Judgement::Reason::too_noisy) return {"noisy", "too noisy to say"};
+  if (judgement.reason != Judgement::Reason::unresolved) return {"same"};
+  const std::optional<Explanation>& prediction = entry.point().prediction;
+  return {"close", fmt::format("may be under the {:g}x that the model resolves",
+                               prediction ? prediction->resolution.value_or(1) : 1)};
+}
+
+}  // namespace
+
+Table grid_table(const Grid& grid, const EntryCell& cell_of, const std::vector<Quantity>& extras) {
+  constexpr size_t across_max = 1000;
+  if (grid.levels.size() == 1 || grid.alternatives.size() > across_max)
+    return alternatives_down(grid, cell_of, extras);
+  Table usual = levels_down(grid, cell_of, extras);
+  if (grid.alternatives.size() == 1 || grid.levels.size() > across_max ||
+      text_width(usual) <= Document::mail_width)
+    return usual;
+  Table transposed = alternatives_down(grid, cell_of, extras);
+  return text_width(transposed) < text_width(usual) ? transposed : usual;
+}
+
+void add_figures(Document& document, const Grid& grid) {
+  const Quantity& quantity = grid.comparison.ranked_by;
+  const Strip& reference = grid.reference();
+  std::set<const GridEntry*> stand_ins;
+  for (const GridEntry& entry : grid.entries()) {
+    if (entry.against != nullptr && &grid.alternatives[entry.against->alternative] != &reference)
+      stand_ins.insert(entry.against);
+  }
+  std::set<std::string> legend;
+  const auto cell_of = [&](const GridEntry& entry) {
+    Cell cell = entry.figure ? show_in(quantity.unit(), entry.value()) : "-";
+    Word word;
+    if (stand_ins.contains(&entry)) word = {"base", "stands in for " + reference.name};
+    if (entry.is(Judgement::Outcome::same)) {
+      word = word_for(entry);
+    } else if (entry.judgement) {
+      word = {clear_ratio(*entry.judgement, quantity)};
+      cell.tone = entry.is(Judgement::Outcome::faster) ? Tone::good : Tone::bad;
+    }
+    if (!word.meaning.empty()) legend.insert(word.text + ": " + word.meaning);
+    cell.aside = word.text;
+    return cell;
+  };
+  Table table = grid_table(grid, cell_of, extras_of(grid.comparison));
+  table.caption = caption_of(grid);
+  document.table(std::move(table));
+  document.note(join({legend.begin(), legend.end()}, "; "));
+}
+
+}  // namespace shmlab

@@ -1,0 +1,104 @@
+// One line for each alternative: where its curve bends, and what holds it back.
+#include <fmt/format.h>
+
+#include "client/report/curve.hpp"
+#include "client/report/figures.hpp"
+#include "client/report/sections.hpp"
+#include "config/base/text.hpp"
+
+namespace shmlab {
+namespace {
+
+struct Limit {
+  double share = 0;  // Of the clients' time, or 0 if the cause has none.
+  std::string cause;
+};
+
+uint64_t cpus_of(const Comparison& comparison, const Point& point) {
+  return point.prediction ? point.prediction->cpus : comparison.host().cpus;
+}
+
+// The largest part of the clients' time that is not work, if it is large enough to matter.
+Limit limit_of(const Comparison& comparison, const Point& point) {
+  constexpr double worth_naming = 0.05;
+  if (point.failed()) return {0, "failed"};
+  Limit limit;
+  if (const auto waits = waits_of(point); !waits.empty())
+    limit = {waits.front().first, waits.front().second};
+  if (point.prediction && !point.prediction->hottest_lines.empty() &&
+      point.prediction->time_split.transfers > limit.share) {
+    limit = {point.prediction->time_split.transfers,
+             "misses, led by " + name_of(point.prediction->hottest_lines.front())};
+  }
+  if (point.prediction && point.prediction->time_split.waiting_for_cpu > limit.share)
+    limit = {point.prediction->time_split.waiting_for_cpu, "waiting for a CPU"};
+  if (point.number(setting::rate) && point.unjudged.empty()) return {0, ""};
+  if (limit.share >= worth_naming) return limit;
+  if (const auto most = most_contended(point); most && !point.client_time)
+    return {0, "its longest wait is for " + most->lock};
+  const uint64_t cpus = cpus_of(comparison, point);
+  const bool is_crowded = cpus > 0 && point.processes.value_or(0) > cpus;
+  return {0, is_crowded ? fmt::format("no long wait, but {} processes on {}",
+                                      point.processes.value_or(0), counted(cpus, "CPU"))
+                        : "no long wait"};
+}
+
+struct Line {
+  std::vector<std::string> names;
+  std::string course;
+  std::string cause;
+  double least_share;
+  double most_share;
+
+  std::string text() const {
+    const auto percent = [](double share) { return fmt::format("{:.0f}", 100 * share); };
+    std::string limit = cause;
+    if (most_share > 0) {
+      const bool is_one = percent(least_share) == percent(most_share);
+      limit.insert(0, (is_one ? "" : percent(least_share) + " to ") + percent(most_share) + "% ");
+    }
+    const std::string words = course + (course.empty() || limit.empty() ? "" : "; ") + limit;
+    return names.front().empty() ? words : join(names) + ": " + words;
+  }
+};
+
+}  // namespace
+
+std::string limit_in_words(const Comparison& comparison, const Point& point) {
+  const auto [share, cause] = limit_of(comparison, point);
+  if (share == 0) return "";
+  return fmt::format("The clients' largest loss is {:.0f}% of their time, {}{}.", 100 * share,
+                     cause.starts_with("waiting") ? "" : "in cache ", cause);
+}
+
+void add_limits(Document& document, const Grid& grid) {
+  constexpr size_t apart_max = 6;  // Of more alternatives, those with one limit share a line.
+  constexpr size_t lines_max = 24;
+  const Strip& level = grid.levels[grid.busiest_level()];
+  std::vector<Line> lines;
+  for (const GridEntry* entry : level.entries) {
+    const Limit limit = limit_of(grid.comparison, entry->point());
+    const std::string course =
+        grid.alternatives.size() > 1 ? course_in_words(grid, grid.curve_through(*entry)) : "";
+    if (course.empty() && limit.cause.empty()) continue;
+    auto line = std::ranges::find_if(lines, [&](const Line& each) {
+      return level.entries.size() > apart_max && each.course == course &&
+             each.cause == limit.cause && each.names.size() < lines_max;
+    });
+    if (line == lines.end() && lines.size() == lines_max) break;
+    if (line == lines.end())
+      line = lines.insert(line, {{}, course, limit.cause, limit.share, limit.share});
+    line->names.push_back(grid.alternatives[entry->alternative].name);
+    line->least_share = std::min(line->least_share, limit.share);
+    line->most_share = std::max(line->most_share, limit.share);
+  }
+  std::vector<std::string> items;
+  for (const Line& line : lines) items.push_back(line.text());
+  if (lines.size() == lines_max) items.emplace_back("--details has every point");
+  document.list(fmt::format("What limits {}{}, in shares of the clients' time:",
+                            grid.alternatives.size() > 1 ? "each" : "it",
+                            level.name.empty() ? "" : " " + at(level.name)),
+                std::move(items));
+}
+
+}  // namespace shmlab
