@@ -2,8 +2,8 @@ catch2 = dependency('catch2')
 unoptimised = ['optimization=0']  # Test code compiles in half the time, and its speed is no matter.
 
 support = declare_dependency(
-  link_with: static_library('support', 'support/main.cpp', 'support/processes.cpp', 'support/program.cpp',
-                            'support/real_server.cpp',
+  link_with: static_library('support', 'support/browser.cpp', 'support/main.cpp', 'support/processes.cpp',
+                            'support/program.cpp', 'support/real_server.cpp',
                             override_options: unoptimised, build_by_default: false,
                             dependencies: [catch2, config]),
   dependencies: [catch2, config, threads])
@@ -31,6 +31,7 @@ sim_sources = files(
 )
 
 e2e_sources = files(
+  'e2e/answer_test.cpp',
   'e2e/buffers_test.cpp',
   'e2e/building_test.cpp',
   'e2e/check_test.cpp',
@@ -45,6 +46,8 @@ e2e_sources = files(
   'e2e/locks_test.cpp',
   'e2e/model_test.cpp',
   'e2e/notify_test.cpp',
+  'e2e/page_test.cpp',
+  'e2e/plot_test.cpp',
   'e2e/policies_test.cpp',
   'e2e/saved_test.cpp',
   'e2e/server_test.cpp',

@@ -58,9 +58,8 @@ std::vector<std::string> warnings_of(const Measured& point) {
   }
   const size_t count = point.trials.size();
   if (!disturbances.empty()) {
-    warnings.push_back(fmt::format("{} of {} trials were disturbed{}: {}", disturbances.size(),
-                                   count, point.reruns > 0 ? ", even when run again" : "",
-                                   disturbances.front()));
+    warnings.push_back(fmt::format("{} of {} trials were disturbed ({} run again): {}",
+                                   disturbances.size(), count, point.reruns, disturbances.front()));
   }
   const size_t wanted = point.planned->settings.value_or(setting::repeat, 1);
   if (count < wanted && point.trials.back().violations.empty()) {

@@ -133,8 +133,7 @@ void Run::add_warnings(Trial& trial) const {
   const bool all_were_due = pace_.gap_ns * pace_.client_count < trial.seconds * second;
   if (starved > 0 && trial.ops > 0 && all_were_due && trial.violations.empty()) {
     trial.warnings.emplace_back(
-        "some clients completed no operation in the measured time, so their latency is a lower "
-        "bound");
+        "some clients completed nothing, so their latency is a lower bound");
   }
 }
 

@@ -43,7 +43,7 @@ struct Record {
     if (std::ranges::any_of(alternative->entries, has_failed)) return failed;
     if (!better.empty()) return worse.empty() ? wins : mixed;
     if (!worse.empty()) return loses;
-    Kind vaguest = judged.empty() ? unjudged : same;
+    Kind vaguest = is_partly_unjudged() ? unjudged : same;
     for (const GridEntry* entry : judged) {
       const Judgement& judgement = entry->judgement.value();
       const Kind own = judgement.ratio && !judgement.ratio->low ? untried
@@ -54,6 +54,9 @@ struct Record {
     }
     return vaguest;
   }
+
+  // Then its figures may show more than its verdicts do.
+  bool is_partly_unjudged() const { return judged.size() < alternative->entries.size(); }
 
   // A known wrong strategy never leads.
   double best_merit() const {
@@ -79,8 +82,16 @@ class Rivalry {
   std::string in_words() const {
     const Record& leader = *std::ranges::max_element(records_, {}, &Record::best_merit);
     if (records_.size() == 1) return told_fully(leader) + ".";
-    if (leader.best_merit() > 0) return told_fully(leader) + ". " + told_briefly(&leader) + ".";
-    return fmt::format("against {}{}, {}.", reference_.name, in_what(), told_briefly(nullptr));
+    if (leader.best_merit() > 0) return told_fully(leader) + ". " + told_briefly(&leader);
+    const auto any = [&](auto wanted) {
+      return std::ranges::any_of(records_, wanted, &Record::kind);
+    };
+    const std::string rival = reference_.in_sentence() + in_what();
+    if (!any([](Record::Kind kind) { return kind <= Record::noisy; }))
+      return fmt::format("nothing can be judged against {}. {}", rival, told_briefly(nullptr));
+    const bool a_wrong_one_wins = any([](Record::Kind kind) { return kind <= Record::mixed; });
+    return fmt::format("nothing {}is clearly {} than {}. {}", a_wrong_one_wins ? "correct " : "",
+                       better(), rival, told_briefly(nullptr));
   }
 
  private:
@@ -103,25 +114,29 @@ class Rivalry {
     return fmt::format(" at {} of {} points", some.size(), record.judged.size());
   }
 
-  // " from 8 clients: up to 3.41x, at 64 clients"
+  // " from 8 clients, by up to 3.41x at 64 clients"
   std::string extent_of(const GridEntries& some, const Record& record) const {
     const bool is_gain = &some == &record.better;
     const GridEntry* most =
         is_gain ? std::ranges::max(some, {}, merit_of) : std::ranges::min(some, {}, merit_of);
     const std::string ratio = clear_ratio(most->judgement.value(), quantity_);
-    if (grid_.levels.size() == 1) return ": " + ratio;
+    const bool in_words = quantity_.better() == Better::less || !most->judgement.value().ratio;
     if (some.size() == 1) {
-      const bool is_only = record.judged.size() > 1 && record.kind() != Record::mixed;
-      return fmt::format(" {}{}: {}", is_only ? "only " : "", at(level_of(most)), ratio);
+      const bool is_only = !record.is_partly_unjudged() && record.kind() != Record::mixed;
+      const std::string where =
+          grid_.levels.size() == 1 ? "" : (is_only ? " only " : " ") + at(level_of(most));
+      return fmt::format("{}, {} {}", where, in_words ? "with" : is_gain ? "by" : "at", ratio);
     }
-    const bool grows = is_gain || quantity_.better() == Better::less;
-    return fmt::format("{}: {} to {} {}", span_of(some, record), grows ? "up" : "down", ratio,
-                       at(level_of(most)));
+    return fmt::format("{}, {} {} {}", span_of(some, record),
+                       in_words  ? "with up to"
+                       : is_gain ? "by up to"
+                                 : "down to",
+                       ratio, at(level_of(most)));
   }
 
   std::string told_fully(const Record& record) const {
-    const std::string& name = record.alternative->name;
-    const std::string rival = reference_.name + in_what();
+    const std::string name = record.alternative->in_sentence();
+    const std::string rival = reference_.in_sentence() + in_what();
     const std::string published = published_gain_in_words(grid_, *record.alternative);
     switch (record.kind()) {
       case Record::wins:
@@ -135,41 +150,51 @@ class Rivalry {
                            extent_of(record.better, record), published, worse(),
                            extent_of(record.worse, record));
       default:
-        return fmt::format("against {}, {} {}{}", rival, name,
-                           predicate(record.kind(), false, false), published);
+        return fmt::format("against {}, {} {}{}", rival, name, unclear_in_words(record), published);
     }
   }
 
-  std::string predicate(Record::Kind kind, bool plural, bool follows_leader) const {
-    const std::string is = plural ? "are " : "is ";
-    const std::array<std::string, Record::failed + 1> words = {
-        is + better() + (follows_leader ? " too" : ""),
-        is + better() + " at some points and " + worse() + " at others",
-        is + worse(),
-        plural ? "show no difference" : "shows no difference",
-        is + "too close for the model to tell",
-        is + "too noisy to say",
-        "cannot be judged from one trial",
-        "cannot be judged",
-        "FAILED"};
-    return words.at(kind);
+  std::string unclear_in_words(const Record& record) const {
+    constexpr std::array words = {"shows no difference", "is too close for the model to tell",
+                                  "is too noisy to say", "cannot be judged from one trial",
+                                  "cannot be judged",    "FAILED"};
+    const bool is_partly = record.kind() == Record::unjudged && !record.judged.empty();
+    return is_partly ? fmt::format("shows nothing clear at the {} of {} points that can be judged",
+                                   record.judged.size(), record.alternative->entries.size())
+                     : words.at(record.kind() - Record::same);
   }
 
+  // "Also faster: 9.6 and 14; too noisy to say: 18."
   std::string told_briefly(const Record* leader) const {
     constexpr size_t named_max = 4;
+    const std::array<std::string, Record::failed + 1> labels = {
+        (leader != nullptr ? "also " : "") + better(),
+        "both " + better() + " and " + worse(),
+        worse(),
+        "no difference",
+        "too close to tell",
+        "too noisy to say",
+        "only one trial",
+        "no verdict",
+        "FAILED"};
     std::map<Record::Kind, std::vector<std::string>> names;
+    GridEntries losses;
     for (const Record& record : records_) {
-      if (&record != leader) names[record.kind()].push_back(record.alternative->name);
+      if (&record != leader) names[record.kind()].push_back(record.alternative->in_sentence());
+      if (record.kind() == Record::loses)
+        losses.insert(losses.end(), record.worse.begin(), record.worse.end());
     }
     std::vector<std::string> clauses;
     for (const auto& [kind, each] : names) {
-      const bool is_all = each.size() + (leader != nullptr ? 1 : 0) == records_.size();
-      const std::string who = each.size() <= named_max ? listed(each)
-                              : is_all                 ? fmt::format("all {} others", each.size())
-                                                       : fmt::format("{} others", each.size());
-      clauses.push_back(who + " " + predicate(kind, each.size() > 1, leader != nullptr));
+      clauses.push_back(
+          labels.at(kind) + ": " +
+          (each.size() <= named_max ? listed(each) : fmt::format("{} others", each.size())));
+      if (kind != Record::loses || leader != nullptr) continue;
+      const Judgement& worst = std::ranges::min(losses, {}, merit_of)->judgement.value();
+      clauses.back() +=
+          (losses.size() > 1 ? ", at worst " : ", at ") + clear_ratio(worst, quantity_);
     }
-    return join(clauses, "; ");
+    return capitalised(join(clauses, "; ")) + ".";
   }
 
   const Grid& grid_;
@@ -183,8 +208,8 @@ std::string rate_in_words(const Comparison& comparison, double rate) {
 }
 
 std::string bend_in_words(const Grid& grid, const Bend& bend) {
-  constexpr std::array verbs = {"still rises at", "is flat from", "gains nothing clear past",
-                                "peaks at"};
+  constexpr std::array verbs = {"rises all the way to", "is flat from", "gains nothing clear past",
+                                "peaks at", "cannot be judged past"};
   std::string words = fmt::format(
       "throughput {} {}, with {}", verbs.at(static_cast<size_t>(bend.kind)),
       grid.levels[bend.at->level].name, rate_in_words(grid.comparison, bend.at->value()));

@@ -169,6 +169,8 @@ Table Comparison::keyed_table() const {
 }
 
 std::vector<std::string> Comparison::shared_settings(bool all) const {
+  const SettingList said_elsewhere = {&setting::machine, &setting::duration, &setting::warmup,
+                                      &setting::repeat};
   const std::vector<const Row*> each = rows();
   std::vector<std::string> phrases;
   for (const auto& entry : all ? first().settings : chosen_settings(first())) {
@@ -177,7 +179,8 @@ std::vector<std::string> Comparison::shared_settings(bool all) const {
       const auto own = row->point->settings.find(entry.first);
       return own != row->point->settings.end() && own->second == entry.second;
     };
-    if (!std::ranges::all_of(each, shares) || (!all && name == setting::machine.name)) continue;
+    const bool is_said = !all && std::ranges::count(said_elsewhere, lookup_setting(name)) != 0;
+    if (is_said || !std::ranges::all_of(each, shares)) continue;
     phrases.push_back(name + "=" + first().as_given(name, value.text) +
                       (is_wrong(first(), name) ? " (wrong)" : ""));
   }

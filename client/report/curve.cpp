@@ -34,13 +34,18 @@ std::optional<Bend> bend_of(const Grid& grid, const GridEntries& curve) {
   const auto is_near = [&](const GridEntry* entry) {
     return entry->value() >= near_the_top * top->value();
   };
+  // A point without a verdict proves nothing, but nothing is claimed that its figure would belie.
+  const bool is_belied =
+      near_the_top * std::ranges::max(curve, {}, &GridEntry::value)->value() > top->value();
+  const bool has_risen = top == last && is_clearly_below(grid, *entries[entries.size() - 2], *last);
+  if (is_belied) return Bend{has_risen ? Bend::Kind::rises : Bend::Kind::unknown, last, last};
   if (!is_near(last) && is_clearly_below(grid, *last, *top))
     return Bend{Bend::Kind::peaks, top, last};
   const auto knee = std::ranges::find_if(entries, is_near);
   if (!last->figure.value().low) return {};  // One trial.
   if (*knee != last)
     return Bend{is_near(last) ? Bend::Kind::flattens : Bend::Kind::stops_gaining, *knee, last};
-  if (is_clearly_below(grid, **(knee - 1), *last)) return Bend{Bend::Kind::rises, last, last};
+  if (has_risen) return Bend{Bend::Kind::rises, last, last};
   return Bend{Bend::Kind::stops_gaining, *(knee - 1), last};
 }
 
@@ -49,8 +54,8 @@ std::string course_in_words(const Grid& grid, const GridEntries& curve) {
     return grid.levels[entry->level].keys[grid.swept_key()];
   };
   if (has_bends(grid)) {
-    constexpr std::array words = {"still rises at ", "flat from ", "no clear gain past ",
-                                  "peaks at "};
+    constexpr std::array words = {"rises to ", "flat from ", "no clear gain past ", "peaks at ",
+                                  "unclear past "};
     const std::optional<Bend> bend = bend_of(grid, curve);
     return bend ? words.at(static_cast<size_t>(bend->kind)) + key_of(bend->at) : "";
   }

@@ -7,7 +7,7 @@ namespace shmlab {
 
 // Of throughput against clients.
 struct Bend {
-  enum class Kind : uint8_t { rises, flattens, stops_gaining, peaks };
+  enum class Kind : uint8_t { rises, flattens, stops_gaining, peaks, unknown };
 
   Kind kind;
   const GridEntry* at;

@@ -33,6 +33,7 @@ void add_violations(Document& document, const Comparison& comparison) {
 std::string settings_of(const Comparison& comparison, bool all) {
   const std::string shared = join(comparison.shared_settings(all), " ");
   const std::string& label = comparison.first().label;
+  if (shared.empty() && label.empty() && !comparison.is_one_point()) return "";
   const std::string step = comparison.is_one_point() && !label.empty() ? " (" + label + ")" : "";
   return (comparison.differs_in(Comparison::workload_key) ? "Workloads"
                                                           : comparison.first().workload) +
@@ -113,14 +114,11 @@ void add_overall(Document& document, const Result& result) {
   for (const std::string& warning : result.warnings) document.warning(warning);
 }
 
-void add_commands(Document& document, const Result& result) {
-  const std::string version = result.host.version.empty() ? "" : " # shmlab " + result.host.version;
-  for (const std::string& command : result.commands)
-    document.command(command + (&command == &result.commands.back() ? version : ""));
-}
-
 Document describe(const Result& result, Depth depth) {
-  Document document = {.width = depth == Depth::answer ? Document::mail_width : Document().width};
+  Document document;
+  const auto is_checked = [](const Point& point) { return point.engine == Engine::checker; };
+  if (depth == Depth::answer && std::ranges::none_of(result.points, is_checked))
+    document.width = Document::mail_width;
   const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
   document.heading(scenario.title.empty() ? scenario.name : scenario.title);
   document.paragraph(scenario.question);
@@ -131,7 +129,7 @@ Document describe(const Result& result, Depth depth) {
   std::vector<Sentences> trust;
   for (const Comparison& comparison : comparisons)
     trust.push_back(trust_in(Grid(comparison), depth == Depth::details));
-  const Sentences shared_trust = take_shared(trust);
+  Sentences closing = take_shared(trust);
   const ExperimentInfo* introduced = nullptr;
   for (auto own_trust = trust.begin(); const Comparison& comparison : comparisons) {
     const Grid grid(comparison);
@@ -139,15 +137,17 @@ Document describe(const Result& result, Depth depth) {
     const bool has_figures = !comparison.is_on(Engine::checker);
     if (is_new) document.heading(comparison.experiment->title);
     document.paragraph(answer_of(grid), Tone::strong);
-    if (is_new && has_figures) document.paragraph(comparison.experiment->note);
+    if (is_new && has_figures) document.note(comparison.experiment->note);
     add_evidence(document, grid, depth);
     if (depth == Depth::details) add_details(document, grid);
     if (has_figures)
       (depth == Depth::details ? add_published_table : add_published_words)(document, grid);
     document.paragraph(join(*own_trust++, " "));
   }
-  document.paragraph(join(shared_trust, " "));
-  add_commands(document, result);
+  if (!result.commands.empty())
+    closing.push_back(fmt::format("Made by shmlab {}:", result.host.version));
+  document.paragraph(join(closing, " "));
+  for (const std::string& command : result.commands) document.command(command);
   return document;
 }
 

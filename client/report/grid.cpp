@@ -33,6 +33,11 @@ size_t place_of(Strip strip, std::vector<Strip>& strips, Places& places) {
 
 }  // namespace
 
+std::string Strip::in_sentence() const {
+  const bool is_list = name.find(',') != name.npos || name.find(" and ") != name.npos;
+  return is_list ? '"' + name + '"' : name;
+}
+
 Grid::Grid(const Comparison& compared) : comparison(compared) {
   const bool has_rivals = comparison.groups.size() < comparison.rows().size();
   const bool has_clients = comparison.differs_in(setting::clients.name);
@@ -104,7 +109,9 @@ void Grid::match_figures_to_ratios() {
   for (GridEntry& entry : entries_) {
     if (!entry.judgement || !entry.judgement->ratio || !entry.figure || entry.value() <= 0)
       continue;
-    if (entry.judgement->metric != comparison.ranked_by.name()) continue;
+    const bool is_shown =
+        entry.judgement->reason != Judgement::Reason::too_noisy && entry.judgement->ratio->low;
+    if (!is_shown || entry.judgement->metric != comparison.ranked_by.name()) continue;
     const double ratio = entry.judgement->ratio->value;
     const double matched = entry.against->value() *
                            (comparison.ranked_by.better() == Better::less ? 1 / ratio : ratio);

@@ -10,7 +10,8 @@ struct GridEntry {
   const Row* row = nullptr;
   size_t level = 0;
   size_t alternative = 0;
-  // Measured side by side, this is the figure of `against` times their paired ratio.
+  // Measured side by side, and not too noisily, this is the figure of `against` times their paired
+  // ratio.
   std::optional<Estimate> figure = {};
   std::optional<Judgement> judgement = {};
   const GridEntry* against = nullptr;
@@ -28,6 +29,8 @@ struct Strip {
   std::vector<std::string> keys;
   std::string name;
   GridEntries entries = {};
+
+  std::string in_sentence() const;  // In quotes, if it could be taken for a list.
 };
 
 // Strategies are the alternatives. Where there is only one, a swept setting takes their place,

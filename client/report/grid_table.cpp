@@ -88,6 +88,16 @@ Table alternatives_down(const Grid& grid, const EntryCell& cell_of,
   return table;
 }
 
+bool fits(const Table& table) { return text_width(table) <= Document::mail_width; }
+
+// Short, as it stands beside the figure that it agrees with.
+std::string ratio_of_figures(const Judgement& judgement, const Quantity& quantity) {
+  if (!judgement.ratio || quantity.better() != Better::less)
+    return clear_ratio(judgement, quantity);
+  const double ratio = judgement.ratio->value;
+  return ratio > 1 ? "1/" + show_number(ratio) : show_ratio(1 / ratio);
+}
+
 // A scenario's own columns, and the throughput where something else is judged.
 std::vector<Quantity> extras_of(const Comparison& comparison) {
   std::vector<Quantity> extras;
@@ -110,6 +120,7 @@ std::string caption_of(const Grid& grid) {
   std::string caption =
       comparison.differs_in(Comparison::workload_key) ? "" : comparison.first().workload + ", ";
   caption += quantity.is_throughput() ? comparison.operation() + "s a second" : quantity.heading();
+  if (quantity.better() == Better::less) caption += " (less is better)";
   const auto judged = std::ranges::find_if(
       grid.entries(), [](const GridEntry& entry) { return entry.against != nullptr; });
   if (judged == grid.entries().end()) return caption;
@@ -124,54 +135,67 @@ struct Word {
   std::string meaning = {};
 };
 
-Word word_for(const GridEntry& entry) {
+Word word_for(const GridEntry& entry, const Quantity& quantity) {
   const Judgement& judgement = entry.judgement.value();
-  if (judgement.ratio && !judgement.ratio->low) return {"?", "one trial gives no verdict"};
-  if (judgement.reason == Judgement::Reason::too_noisy) return {"noisy", "too noisy to say"};
+  if (judgement.ratio && !judgement.ratio->low) return {"?", "?: one trial gives no verdict"};
+  if (judgement.reason == Judgement::Reason::too_noisy) return {"noisy"};
   if (judgement.reason != Judgement::Reason::unresolved) return {"same"};
   const std::optional<Explanation>& prediction = entry.point().prediction;
-  return {"close", fmt::format("may be under the {:g}x that the model resolves",
-                               prediction ? prediction->resolution.value_or(1) : 1)};
+  return {ratio_of_figures(judgement, quantity) + "~",
+          fmt::format("~: may be under the model's {:g}x resolution",
+                      prediction ? prediction->resolution.value_or(1) : 1)};
 }
 
 }  // namespace
 
 Table grid_table(const Grid& grid, const EntryCell& cell_of, const std::vector<Quantity>& extras) {
   constexpr size_t across_max = 1000;
+  constexpr size_t heading_max = 20;
   if (grid.levels.size() == 1 || grid.alternatives.size() > across_max)
     return alternatives_down(grid, cell_of, extras);
   Table usual = levels_down(grid, cell_of, extras);
-  if (grid.alternatives.size() == 1 || grid.levels.size() > across_max ||
-      text_width(usual) <= Document::mail_width)
-    return usual;
+  if (grid.alternatives.size() == 1 || grid.levels.size() > across_max) return usual;
   Table transposed = alternatives_down(grid, cell_of, extras);
-  return text_width(transposed) < text_width(usual) ? transposed : usual;
+  const auto is_long = [](const Strip& each) { return each.name.size() > heading_max; };
+  const bool reads_badly = !extras.empty() || std::ranges::any_of(grid.alternatives, is_long);
+  if (reads_badly && fits(transposed)) return transposed;
+  return fits(usual) || text_width(usual) <= text_width(transposed) ? usual : transposed;
 }
 
 void add_figures(Document& document, const Grid& grid) {
   const Quantity& quantity = grid.comparison.ranked_by;
   const Strip& reference = grid.reference();
-  std::set<const GridEntry*> stand_ins;
-  for (const GridEntry& entry : grid.entries()) {
-    if (entry.against != nullptr && &grid.alternatives[entry.against->alternative] != &reference)
-      stand_ins.insert(entry.against);
-  }
   std::set<std::string> legend;
   const auto cell_of = [&](const GridEntry& entry) {
     Cell cell = entry.figure ? show_in(quantity.unit(), entry.value()) : "-";
+    // Where the reference cannot be judged another stands in, but the caption would belie that
+    // ratio.
+    if (entry.against == nullptr || &grid.alternatives[entry.against->alternative] != &reference)
+      return cell;
     Word word;
-    if (stand_ins.contains(&entry)) word = {"base", "stands in for " + reference.name};
     if (entry.is(Judgement::Outcome::same)) {
-      word = word_for(entry);
-    } else if (entry.judgement) {
-      word = {clear_ratio(*entry.judgement, quantity)};
+      word = word_for(entry, quantity);
+    } else {
+      word = {ratio_of_figures(entry.judgement.value(), quantity)};
       cell.tone = entry.is(Judgement::Outcome::faster) ? Tone::good : Tone::bad;
     }
-    if (!word.meaning.empty()) legend.insert(word.text + ": " + word.meaning);
+    if (!word.meaning.empty()) legend.insert(word.meaning);
     cell.aside = word.text;
     return cell;
   };
-  Table table = grid_table(grid, cell_of, extras_of(grid.comparison));
+  std::vector<Quantity> extras = extras_of(grid.comparison);
+  Table table = grid_table(grid, cell_of, {});
+  const bool could_fit = fits(table);
+  std::vector<std::string> left_out;
+  for (; !extras.empty(); extras.pop_back()) {
+    Table wider = grid_table(grid, cell_of, extras);
+    if (fits(wider) || !could_fit) {
+      table = std::move(wider);
+      break;
+    }
+    left_out.insert(left_out.begin(), extras.back().heading());
+  }
+  if (!left_out.empty()) legend.insert("in --details: " + join(left_out));
   table.caption = caption_of(grid);
   document.table(std::move(table));
   document.note(join({legend.begin(), legend.end()}, "; "));

@@ -74,11 +74,13 @@ Table lock_table(const Point& point, bool with_zeros) {
   return table;
 }
 
-Table time_table(const Point& point) {
+Table time_table(const Point& point, bool with_zeros) {
+  constexpr double visible = 1e-4;
   Table table = {{{"where the clients' time went", Column::key}, {"share"}, {"", Column::bar}}};
   double rest = 1;
   for (const auto& [share, what] : waits_of(point)) {
-    if (share > 0) table.rows.push_back({what, show_percent(share), show_bar(share)});
+    if (share > (with_zeros ? 0 : visible))
+      table.rows.push_back({what, show_percent(share), show_bar(share)});
     rest -= share;
   }
   if (rest > 0) {
@@ -125,7 +127,7 @@ void add_point_in_depth(Document& document, const Comparison& comparison, bool w
   if (!point.throughput) return;
   document.table(headline(comparison, *point.throughput));
   document.table(lock_table(point, with_zeros));
-  if (!waits_of(point).empty()) document.table(time_table(point));
+  if (!waits_of(point).empty()) document.table(time_table(point, with_zeros));
   document.table(metric_table(comparison, with_zeros));
 }
 

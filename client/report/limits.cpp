@@ -18,6 +18,18 @@ uint64_t cpus_of(const Comparison& comparison, const Point& point) {
   return point.prediction ? point.prediction->cpus : comparison.host().cpus;
 }
 
+// One line is blamed only if it has lost half of that time or more.
+Limit transfers_of(const Point& point, const Explanation& prediction) {
+  const double all = prediction.time_split.transfers;
+  if (prediction.hottest_lines.empty()) return {all, "fetching cache lines"};
+  const Explanation::Line& line = prediction.hottest_lines.front();
+  const double share =
+      line.time_lost_ns / (point.seconds() * second * point.number(setting::clients).value_or(1));
+  if (share >= all / 2 && share <= 1) return {share, "fetching " + name_of(line)};
+  if (prediction.hottest_structures.empty()) return {all, "fetching cache lines"};
+  return {all, "fetching cache lines, chiefly " + prediction.hottest_structures.front().name};
+}
+
 // The largest part of the clients' time that is not work, if it is large enough to matter.
 Limit limit_of(const Comparison& comparison, const Point& point) {
   constexpr double worth_naming = 0.05;
@@ -25,11 +37,10 @@ Limit limit_of(const Comparison& comparison, const Point& point) {
   Limit limit;
   if (const auto waits = waits_of(point); !waits.empty())
     limit = {waits.front().first, waits.front().second};
-  if (point.prediction && !point.prediction->hottest_lines.empty() &&
-      point.prediction->time_split.transfers > limit.share) {
-    limit = {point.prediction->time_split.transfers,
-             "misses, led by " + name_of(point.prediction->hottest_lines.front())};
-  }
+  // Waiting for a lock is often fetching its line, and is then better known by the lock's name.
+  constexpr double clear_lead = 1.5;
+  if (point.prediction && point.prediction->time_split.transfers > clear_lead * limit.share)
+    limit = transfers_of(point, *point.prediction);
   if (point.prediction && point.prediction->time_split.waiting_for_cpu > limit.share)
     limit = {point.prediction->time_split.waiting_for_cpu, "waiting for a CPU"};
   if (point.number(setting::rate) && point.unjudged.empty()) return {0, ""};
@@ -67,8 +78,7 @@ struct Line {
 std::string limit_in_words(const Comparison& comparison, const Point& point) {
   const auto [share, cause] = limit_of(comparison, point);
   if (share == 0) return "";
-  return fmt::format("The clients' largest loss is {:.0f}% of their time, {}{}.", 100 * share,
-                     cause.starts_with("waiting") ? "" : "in cache ", cause);
+  return fmt::format("The clients spend {:.0f}% of their time {}.", 100 * share, cause);
 }
 
 void add_limits(Document& document, const Grid& grid) {
@@ -88,15 +98,16 @@ void add_limits(Document& document, const Grid& grid) {
     if (line == lines.end() && lines.size() == lines_max) break;
     if (line == lines.end())
       line = lines.insert(line, {{}, course, limit.cause, limit.share, limit.share});
-    line->names.push_back(grid.alternatives[entry->alternative].name);
+    const Strip& alternative = grid.alternatives[entry->alternative];
+    line->names.push_back(level.entries.size() > apart_max ? alternative.in_sentence()
+                                                           : alternative.name);
     line->least_share = std::min(line->least_share, limit.share);
     line->most_share = std::max(line->most_share, limit.share);
   }
   std::vector<std::string> items;
   for (const Line& line : lines) items.push_back(line.text());
   if (lines.size() == lines_max) items.emplace_back("--details has every point");
-  document.list(fmt::format("What limits {}{}, in shares of the clients' time:",
-                            grid.alternatives.size() > 1 ? "each" : "it",
+  document.list(fmt::format("Limits{} (shares of the clients' time):",
                             level.name.empty() ? "" : " " + at(level.name)),
                 std::move(items));
 }

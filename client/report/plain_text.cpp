@@ -72,13 +72,9 @@ std::vector<size_t> widths_of(const Table& table) {
 std::vector<std::string> wrap_command(std::string_view command, size_t width) {
   constexpr std::string_view goes_on = " \\";
   std::vector<std::string> pieces;
-  bool in_comment = false;
   for (const std::string& word : split_outside(command, ' ', "'")) {
-    const bool starts_piece = !in_comment && (word.starts_with("--") || word == "#");
-    in_comment |= word == "#";
-    const bool overflows = !in_comment && !pieces.empty() &&
-                           width_of(pieces.back() + word) + 2 * goes_on.size() >= width;
-    if (pieces.empty() || starts_piece || overflows) {
+    if (pieces.empty() || word.starts_with("--") ||
+        width_of(pieces.back() + word) + 2 * goes_on.size() >= width) {
       pieces.push_back(word);
     } else {
       pieces.back() += " " + word;
@@ -86,12 +82,11 @@ std::vector<std::string> wrap_command(std::string_view command, size_t width) {
   }
   std::vector<std::string> lines = {pieces.front()};
   for (const std::string& piece : std::span(pieces).subspan(1)) {
-    const bool is_comment = piece.starts_with("#");
-    if (width_of(lines.back() + piece) + (is_comment ? 0 : goes_on.size()) < width) {
+    if (width_of(lines.back() + piece) + goes_on.size() < width) {
       lines.back() += " " + piece;
     } else {
-      lines.back() += is_comment ? "" : goes_on;
-      lines.push_back(is_comment ? piece : "  " + piece);
+      lines.back() += goes_on;
+      lines.push_back("  " + piece);
     }
   }
   return lines;
@@ -109,9 +104,10 @@ class Page {
     if (block.kind == Block::table) return add_table(with_asides_joined(block.cells));
     if (block.kind == Block::note) return void(add_wrapped(content));
     if (block.kind == Block::warning) return void(add_wrapped(content, "* "));
-    // A command goes with the words before it.
-    if (block.kind != Block::command || (before != Block::paragraph && before != Block::command))
-      begin_block();
+    const bool goes_with_last = block.kind == Block::command
+                                    ? before == Block::paragraph || before == Block::command
+                                    : before == Block::heading && block.kind == Block::paragraph;
+    if (!goes_with_last) begin_block();
     if (block.kind == Block::command)
       return add_lines(join(wrap_command(printable(content.text), page_width_), "\n"));
     if (block.kind == Block::preformatted) return add_lines(content.text);

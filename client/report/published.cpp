@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
@@ -111,17 +112,21 @@ void add_published_words(Document& document, const Grid& grid) {
   const std::vector<PublishedGain> gains = published_gains(comparison);
   const ExperimentInfo& experiment = *comparison.experiment;
   std::vector<std::string> findings;
+  std::string last_label;
   for (const Figure& figure : experiment.published) {
     const auto gain = std::ranges::find(gains, &figure, &PublishedGain::figure);
+    if (gain == gains.end() && std::ranges::count(gains, &figure, &PublishedGain::baseline) != 0)
+      continue;
+    std::string words = "\"" + with_unit(figure.value, experiment.published_unit) + "\"";
     if (gain != gains.end()) {
       const bool is_usual =
           gain->baseline->label == grid.reference().entries.front()->point().label;
-      findings.push_back(fmt::format("{} {}{}", name_of(figure), shown(comparison, gain->ratio),
-                                     is_usual ? "" : " against " + gain->baseline->label));
-    } else if (std::ranges::count(gains, &figure, &PublishedGain::baseline) == 0) {
-      findings.push_back(fmt::format("{} \"{}\"", name_of(figure),
-                                     with_unit(figure.value, experiment.published_unit)));
+      words =
+          shown(comparison, gain->ratio) + (is_usual ? "" : " against " + gain->baseline->label);
     }
+    const bool is_new = std::exchange(last_label, figure.label) != figure.label;
+    findings.emplace_back(trim(
+        fmt::format("{} {} {}", is_new ? figure.label : "", words, at(conditions_of(figure)))));
   }
   if (!findings.empty())
     document.paragraph(opening_of(experiment) + ": " + join(findings, "; ") + ".");

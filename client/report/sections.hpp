@@ -40,7 +40,6 @@ std::vector<std::pair<double, std::string>> time_split_of(const Point& point);  
 constexpr std::string_view unaccounted_time = "the rest: working, idle or off the CPU";
 
 void add_overall(Document& document, const Result& result);  // Regressions, and an interruption.
-void add_commands(Document& document, const Result& result);
-Document describe(const Result& result, Depth depth);  // The whole report.
+Document describe(const Result& result, Depth depth);        // The whole report.
 
 }  // namespace shmlab

@@ -44,17 +44,17 @@ void add_releases(Sentences& sentences, const Comparison& comparison, bool in_fu
   constexpr size_t named_max = 6;
   const ValuesByRelease releases = values_of(comparison, setting::postgres);
   if (releases.contains("best"))
-    sentences.emplace_back("\"best\" is no release, but the fastest strategies that shmlab has.");
+    sentences.emplace_back("\"best\" is shmlab's fastest mix, not a release.");
   if (releases.size() < 2) return;
   std::vector<std::string> names;
   for (const auto& [setting, value] : release_settings(choices_of(setting::postgres).back())) {
     if (tells_two_apart(values_of(comparison, *setting))) names.emplace_back(setting->name);
   }
-  sentences.push_back(fmt::format("These releases differ in {}; nothing else is modelled.",
+  sentences.push_back(fmt::format("The releases differ in {}; nothing else is modelled.",
                                   names.empty() ? "no setting here"
                                   : in_full || names.size() <= named_max
                                       ? listed(names)
-                                      : counted(names.size(), "setting") + " (--details)"));
+                                      : counted(names.size(), "setting")));
 }
 
 void add_model(Sentences& sentences, const Comparison& comparison) {
@@ -62,7 +62,7 @@ void add_model(Sentences& sentences, const Comparison& comparison) {
     const std::optional<Explanation>& explanation = row->point->prediction;
     if (!explanation) continue;
     for (const std::string& sentence :
-         {fmt::format("The machine {} is {}.", explanation->machine, explanation->accuracy),
+         {fmt::format("{} is {}.", explanation->machine, explanation->accuracy),
           explanation->error}) {
       if (!sentence.empty() && std::ranges::count(sentences, sentence) == 0)
         sentences.push_back(sentence);
@@ -90,14 +90,15 @@ void add_host(Sentences& sentences, const Grid& grid) {
   if (is_matched)
     sentences.emplace_back("Each figure is its baseline's median times their paired ratio.");
   const auto trials = [](const GridEntry& entry) { return entry.point().trials.size(); };
-  const size_t fewest = trials(std::ranges::min(grid.entries(), {}, trials));
-  if (widest > 0) {
-    sentences.push_back(
-        fmt::format("From {} interleaved trials, the ratios hold to {:.0f}% (95% intervals).",
-                    fewest, std::ceil(100 * widest)));
-  } else if (fewest > 0) {
-    sentences.push_back(fmt::format("Each point had {}.", counted(fewest, "trial")));
-  }
+  const Point& briefest = std::ranges::min_element(grid.entries(), {}, trials)->point();
+  if (briefest.trials.empty()) return;
+  const std::string length = briefest.settings.contains(std::string(setting::duration.name))
+                                 ? " of " + briefest.text(setting::duration)
+                                 : "";
+  sentences.push_back(fmt::format(
+      "{}{} a point{}.", counted(briefest.trials.size(), "trial"), length,
+      widest > 0 ? fmt::format("; the ratios' 95% intervals reach {:.0f}%", std::ceil(100 * widest))
+                 : ""));
 }
 
 }  // namespace

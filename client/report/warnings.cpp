@@ -12,36 +12,49 @@
 namespace shmlab {
 namespace {
 
-// "9.4 and 9.6 at 192 and 384 clients"
+constexpr size_t named_max = 8;
+
+// "from 64 clients", or "at 8 and 32 clients". Nothing for all levels.
+std::string levels_in_words(const Grid& grid, const std::vector<size_t>& levels, bool with_unit) {
+  if (levels.size() == grid.levels.size()) return "";
+  const bool are_counts = grid.level_headings.size() == 1 && grid.sweeps_clients();
+  const auto name = [&](size_t level, bool in_full) {
+    return are_counts && !in_full ? grid.levels[level].keys.front() : grid.levels[level].name;
+  };
+  const auto clients = [](const Strip& level) {
+    return level.entries.front()->point().number(setting::clients);
+  };
+  const bool is_tail = levels.size() > 1 && levels.front() + levels.size() == grid.levels.size();
+  if (are_counts && is_tail && std::ranges::is_sorted(grid.levels, {}, clients))
+    return "from " + name(levels.front(), with_unit);
+  if (levels.size() > named_max) return fmt::format("at the {} points marked", levels.size());
+  std::vector<std::string> names;
+  for (const size_t level : levels)
+    names.push_back(name(level, with_unit && level == levels.back()));
+  return at(listed(names));
+}
+
+// "9.4 from 64 clients; 9.6 and 18 at 128". Nothing for all points.
 std::string points_in_words(const Grid& grid, const GridEntries& entries) {
-  constexpr size_t named_max = 8;
   if (entries.size() == grid.entries().size()) return "";
-  std::map<size_t, std::vector<std::string>> names_by_level;
+  std::map<size_t, std::set<size_t>> levels_by_alternative;
   for (const GridEntry* entry : entries)
-    names_by_level[entry->level].push_back(grid.alternatives[entry->alternative].name);
-  std::vector<std::pair<std::string, std::vector<size_t>>> levels_by_names;
-  for (const auto& [level, names] : names_by_level) {
-    const bool is_whole = names.size() == grid.levels[level].entries.size() && names.size() > 1;
-    const std::string who = is_whole                   ? "all"
-                            : names.size() > named_max ? counted(names.size(), "alternative")
-                                                       : listed(names);
-    auto found =
-        std::ranges::find_if(levels_by_names, [&](const auto& each) { return each.first == who; });
-    if (found == levels_by_names.end()) found = levels_by_names.insert(found, {who, {}});
-    found->second.push_back(level);
-    if (levels_by_names.size() > named_max || found->second.size() > named_max)
-      return fmt::format("the {} points marked", entries.size());
-  }
+    levels_by_alternative[entry->alternative].insert(entry->level);
+  std::map<std::vector<size_t>, std::vector<std::string>> names_by_levels;
+  for (const auto& [alternative, levels] : levels_by_alternative)
+    names_by_levels[{levels.begin(), levels.end()}].push_back(
+        grid.alternatives[alternative].in_sentence());
+  if (names_by_levels.size() > named_max)
+    return fmt::format("the {} points marked", entries.size());
   std::vector<std::string> phrases;
-  for (const auto& [who, levels] : levels_by_names) {
-    std::vector<std::string> where;
-    for (const size_t level : levels) {
-      const bool is_bare =
-          grid.level_headings.size() == 1 && grid.sweeps_clients() && level != levels.back();
-      where.push_back(is_bare ? grid.levels[level].keys.front() : grid.levels[level].name);
-    }
-    const bool is_everywhere = levels.size() == grid.levels.size();
-    phrases.emplace_back(trim(who + (is_everywhere ? "" : " " + at(listed(where)))));
+  bool with_unit = true;
+  for (const auto& [levels, names] : names_by_levels) {
+    const std::string who = names.size() > 1 && names.size() == grid.alternatives.size() ? "all"
+                            : names.size() > named_max ? fmt::format("the {} marked", names.size())
+                                                       : listed(names);
+    const std::string where = levels_in_words(grid, levels, with_unit);
+    with_unit &= where.empty();
+    phrases.emplace_back(trim(who + " " + where));
   }
   return join(phrases, "; ");
 }
@@ -71,7 +84,7 @@ std::string text_of(const Warning& warning) {
       return warning.first_text;
     }
   }
-  return "no verdict: not settled; give --duration " + spell_time(needed);
+  return "not settled, so no verdict; give --duration " + spell_time(needed);
 }
 
 }  // namespace

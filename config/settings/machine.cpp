@@ -121,7 +121,7 @@ std::span<const MachineKey> machine_keys() { return keys; }
 
 std::string Machine::accuracy() const {
   if (basis == "calibrated") return "calibrated on a few timings; its error is not measured";
-  if (basis != "fitted") return "an estimate, not checked against measurements";
+  if (basis != "fitted") return "an unchecked estimate";
   return "fitted to published microbenchmarks";
 }
 

@@ -72,7 +72,7 @@ struct Machine {
   uint32_t core_count() const { return cluster_count() * static_cast<uint32_t>(cores_per_cluster); }
   uint32_t cpu_count() const { return core_count() * static_cast<uint32_t>(threads_per_core); }
 
-  // How far to trust it, as a phrase: "an estimate, not checked against measurements".
+  // How far to trust it, as a phrase: "an unchecked estimate".
   std::string accuracy() const;
 };
 

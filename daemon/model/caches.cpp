@@ -209,9 +209,10 @@ void Caches::move(const Request& request, Ticks time_lost) {
       line.failed_cas = 0;
     }
     line.transfers += line.transfers != UINT32_MAX ? 1 : 0;
-    if ((line.used & need.parts) == 0 && (need.write || line.owner != 0)) ++line.false_transfers;
-    if (need.write || line.wanted == 0) line.count_writer_of(need.parts);
-    line.wanted |= need.parts;
+    if ((line.used & need.extent.parts) == 0 && (need.write || line.owner != 0))
+      ++line.false_transfers;
+    if (need.write || line.wanted == 0) line.count_writer_of(need.extent.first_byte);
+    line.wanted |= need.extent.parts;
   }
   if (line.transfers != 0) line.time_lost += time_lost;
   if (need.write || line.clusters == 0) {
@@ -224,7 +225,7 @@ void Caches::move(const Request& request, Ticks time_lost) {
   }
   line.copies()[request.core / 64] |= uint64_t{1} << request.core % 64;
   line.clusters |= ClusterSet{1} << request.cluster;
-  line.used |= need.parts;
+  line.used |= need.extent.parts;
   line.prefetched = false;
 }
 

@@ -15,6 +15,12 @@ namespace shmlab::sim {
 
 using LineParts = uint16_t;  // A bit for each sixteenth of a line.
 
+// What one access covers of its line.
+struct Extent {
+  LineParts parts;
+  uint8_t first_byte;
+};
+
 // Zeroed memory is a line that no cache holds. A bit for each core with a copy follows it.
 struct Line {
   Ticks ready_at;       // When its last transfer or atomic operation ends.
@@ -24,8 +30,8 @@ struct Line {
   LineParts used;       // Since it last went to a writer.
   LineParts wanted;     // By the requests counted below.
   bool prefetched;      // And not used since.
-  // The part that most writers came for, and its lead in Boyer and Moore's majority vote.
-  uint8_t fought_part;
+  // The byte that most writers came for, and its lead in Boyer and Moore's majority vote.
+  uint8_t fought_byte;
   uint16_t fought_lead;
 
   uint32_t transfers;
@@ -35,10 +41,9 @@ struct Line {
 
   uint64_t* copies() { return reinterpret_cast<uint64_t*>(this + 1); }
   bool has_copy(uint32_t core) { return (copies()[core / 64] >> core % 64 & 1) != 0; }
-  void count_writer_of(LineParts parts) {
-    const auto part = static_cast<uint8_t>(std::countr_zero(parts));
-    if (fought_lead == 0) fought_part = part;
-    fought_lead += part != fought_part ? -1 : fought_lead < UINT16_MAX ? 1 : 0;
+  void count_writer_of(uint8_t byte) {
+    if (fought_lead == 0) fought_byte = byte;
+    fought_lead += byte != fought_byte ? -1 : fought_lead < UINT16_MAX ? 1 : 0;
   }
   bool allows(uint32_t core, bool write) { return write ? owner == core + 1 : has_copy(core); }
 };
@@ -46,7 +51,7 @@ struct Line {
 // What a CPU wants of a line.
 struct Need {
   Line* line;
-  LineParts parts;
+  Extent extent;
   bool write;
   Ticks busy = 0;        // How long the operation takes once the line is there.
   Ticks head_start = 0;  // How long ago the CPU could have begun to fetch it.
@@ -75,11 +80,11 @@ class Caches {
   }
   size_t line_bytes() const { return size_t{1} << line_shift_; }
   // The bytes must lie in one line.
-  LineParts parts_at(const void* address, size_t bytes) const {
+  Extent extent_at(const void* address, size_t bytes) const {
     const size_t offset = reinterpret_cast<uintptr_t>(address) & (line_bytes() - 1);
     const uint32_t shift = line_shift_ - 4;
-    return static_cast<LineParts>((2U << ((offset + bytes - 1) >> shift)) -
-                                  (1U << (offset >> shift)));
+    const uint32_t parts = (2U << ((offset + bytes - 1) >> shift)) - (1U << (offset >> shift));
+    return {static_cast<LineParts>(parts), static_cast<uint8_t>(offset)};
   }
 
   bool holds(uint32_t core, Line& line, bool write, Ticks time) const {

@@ -157,7 +157,7 @@ void Computer::miss(Need need) {
 inline void Computer::obtain(const Need& need) {
   Line& line = *need.line;
   if (!caches_.holds(task_->cpu->core, line, need.write, task_->clock)) return miss(need);
-  line.used |= need.parts;
+  line.used |= need.extent.parts;
   if (need.write || line.prefetched) {
     line.prefetched = false;
     spend(Doing::transfers, line.ready_at);
@@ -179,7 +179,7 @@ void Computer::store(Word word, uint64_t value, Order order, Site site) {
   step(hardware_.access);
   const Need need = need_for(word, true);
   if (need.line == nullptr) return word.write(value);
-  task_->cpu->stores.store(*need.line, need.parts, word, value, task_->clock);
+  task_->cpu->stores.store(*need.line, need.extent, word, value, task_->clock);
 }
 
 // Returns the word's line, or null if it is private. The clock is at the operation's end.
@@ -282,7 +282,7 @@ inline void Computer::write_line(const Need& need) {
   if (stores.full()) drain();
   // The buffer holds only a few lines' worth of stores, so a long copy goes at the misses' pace.
   spend(Doing::transfers, stores.done_at() - 2 * hardware_.memory);
-  stores.write(*need.line, need.parts, task_->clock);
+  stores.write(*need.line, need.extent, task_->clock);
 }
 
 void Computer::touch(const void* shared, size_t bytes, cpu::Access access, Site /*site*/) {
@@ -292,7 +292,7 @@ void Computer::touch(const void* shared, size_t bytes, cpu::Access access, Site 
         std::min(bytes, line_bytes - (reinterpret_cast<uintptr_t>(at) & (line_bytes - 1)));
     constexpr size_t bytes_per_access = 32;
     step(hardware_.access * static_cast<Ticks>((here + bytes_per_access - 1) / bytes_per_access));
-    const Need need = {caches_.line_at(at), caches_.parts_at(at, here),
+    const Need need = {caches_.line_at(at), caches_.extent_at(at, here),
                        access == cpu::Access::write};
     if (need.line != nullptr) need.write ? write_line(need) : read_line(need);
     at += here;
@@ -303,7 +303,7 @@ void Computer::touch(const void* shared, size_t bytes, cpu::Access access, Site 
 // A prefetch of a line that others are queueing for would be lost again before it was used.
 void Computer::fetch_ahead(const void* shared, bool write) {
   step(hardware_.access);
-  const Need need = {caches_.line_at(shared), caches_.parts_at(shared, 1), write};
+  const Need need = {caches_.line_at(shared), caches_.extent_at(shared, 1), write};
   const Cpu& cpu = *task_->cpu;
   if (need.line == nullptr || need.line->traffic != 0 || need.line->allows(cpu.core, write)) return;
   caches_.take(cpu.slot, need, task_->clock);

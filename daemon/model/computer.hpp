@@ -99,7 +99,8 @@ class Computer final : public VirtualCpu {
   Context& live(const std::function<void()>& body);
 
   Need need_for(Word word, bool write, Ticks busy = 0) const {
-    return {caches_.line_at(word.address), caches_.parts_at(word.address, word.bytes), write, busy};
+    return {caches_.line_at(word.address), caches_.extent_at(word.address, word.bytes), write,
+            busy};
   }
   void obtain(const Need& need);
   void miss(Need need);

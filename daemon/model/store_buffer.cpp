@@ -2,15 +2,15 @@
 
 namespace shmlab::sim {
 
-void StoreBuffer::write_slowly(Line& line, LineParts parts, Ticks time) {
+void StoreBuffer::write_slowly(Line& line, Extent extent, Ticks time) {
   if (line.traffic == 0) {
     const Ticks start = std::max(time, done_at_);
-    const Need need = {.line = &line, .parts = parts, .write = true, .head_start = start - time};
+    const Need need = {.line = &line, .extent = extent, .write = true, .head_start = start - time};
     done_at_ = start + caches_->take(store_slot(cpu_), need, start);
   } else if (Store& last = stores_[(pushed_ - 1) % capacity]; !empty() && last.line == &line) {
-    last.parts |= parts;
+    last.extent.parts |= extent.parts;
   } else {
-    store(line, parts, {}, 0, time);
+    store(line, extent, {}, 0, time);
   }
 }
 
@@ -28,7 +28,7 @@ void StoreBuffer::advance(Ticks time) {
       fetching_ = true;
       // A line that nobody else is after was being fetched while the store waited its turn.
       const Ticks head_start = store.line->traffic == 0 ? time - store.issued_at : 0;
-      return caches_->request(store_slot(cpu_), {store.line, store.parts, true, 0, head_start},
+      return caches_->request(store_slot(cpu_), {store.line, store.extent, true, 0, head_start},
                               time);
     }
     commit(store, time);

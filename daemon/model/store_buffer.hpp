@@ -32,19 +32,19 @@ class StoreBuffer {
   }
 
   // Neither may be called on a full buffer.
-  void store(Line& line, LineParts parts, Word word, uint64_t value, Ticks time) {
-    const Store store = {&line, parts, word, value, time, std::max(time, done_at_)};
+  void store(Line& line, Extent extent, Word word, uint64_t value, Ticks time) {
+    const Store store = {&line, extent, word, value, time, std::max(time, done_at_)};
     if (empty() && done_at_ <= time && caches_->holds(core_, line, true, time)) {
       commit(store, time);
     } else {
       push(store);
     }
   }
-  void write(Line& line, LineParts parts, Ticks time) {
+  void write(Line& line, Extent extent, Ticks time) {
     if (line.traffic == 0 && line.owner == core_ + 1) {
-      line.used |= parts;
+      line.used |= extent.parts;
     } else {
-      write_slowly(line, parts, time);
+      write_slowly(line, extent, time);
     }
   }
 
@@ -58,18 +58,18 @@ class StoreBuffer {
 
   struct Store {
     Line* line;
-    LineParts parts;
+    Extent extent;
     Word word;  // Without an address for plain data.
     uint64_t value;
     Ticks issued_at;
     Ticks not_before;
   };
 
-  void write_slowly(Line& line, LineParts parts, Ticks time);
+  void write_slowly(Line& line, Extent extent, Ticks time);
   void push(const Store& store);
   void commit(const Store& store, Ticks time) {
     if (store.word.address != nullptr) store.word.write(store.value);
-    store.line->used |= store.parts;
+    store.line->used |= store.extent.parts;
     if (store.line->traffic != 0) caches_->wrote(*store.line, time, true, false);
   }
 

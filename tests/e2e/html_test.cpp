@@ -1,8 +1,9 @@
+// What a report's page says and draws. page_test.cpp has how it behaves.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
+#include "tests/support/browser.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
@@ -12,49 +13,33 @@ namespace {
 using Catch::Contains;
 
 // What the page holds once its scripts have run, and what its canvases were told to draw.
-constexpr const char* probe = R"(<script>
-addEventListener("load", () => {
-  const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
-  const seen = {
-    title: document.title,
-    text: document.body.innerText,
-    tags: all("*", (each) => each.localName),
-    verdicts: all(".verdict", (each) => each.textContent.trim()),
-    overflows: document.documentElement.scrollWidth > innerWidth,
-    charts: all("canvas", (canvas) => {
-      const drawn = Chart.getChart(canvas);
-      return {
-        ...JSON.parse(canvas.dataset.chart),
-        subtitle: drawn.options.plugins.subtitle.text,
-        datasets: drawn.data.datasets.map(({ data, borderDash }) => ({ data, borderDash })),
-      };
-    }),
-  };
-  document.documentElement.textContent = "SEEN" + JSON.stringify(seen).replace(/[<>&]/g,
-    (mark) => "\\u00" + mark.charCodeAt(0).toString(16)) + "SEEN";
-});
-</script>)";
+constexpr const char* probe = R"(
+return {
+  title: document.title,
+  text: document.body.innerText,
+  tags: all("*").map((each) => each.localName),
+  verdicts: all("header .verdict").map((each) => each.textContent.trim()),
+  complaints: window.complaints,
+  charts: all("canvas").map((canvas) => {
+    const drawn = window.Chart.getChart(canvas);
+    return {
+      ...JSON.parse(canvas.dataset.chart),
+      subtitle: drawn.options.plugins.subtitle.text.join(" "),
+      datasets: drawn.data.datasets.map(({ data, borderDash }) => ({ data, borderDash })),
+    };
+  }),
+};)";
 
 struct Visit {
   Json page;
-  bool complained;  // The page's policy turns any attempt to fetch into a console message.
+  bool complained;
 };
 
-Visit visit(const std::string& html) {
-  const TempFolder folder;
-  const Outcome outcome = shell(fmt::format(
-      "HOME={0} $(command -v chromium || command -v chromium-browser) "
-      "--headless {1} --disable-gpu --no-first-run --disable-sync "
-      "--disable-background-networking --disable-component-update --disable-quic "
-      "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir={0}profile --enable-logging=stderr "
-      "--window-size=500,800 --dump-dom file://{2}",
-      folder.path(), geteuid() == 0 ? "--no-sandbox" : "",
-      folder.write("page.html", html + probe)));
-  CAPTURE(outcome.err);
-  const size_t start = outcome.out.find("SEEN{");
-  REQUIRE(start != std::string::npos);
-  return {Json::parse(outcome.out.substr(start + 4, outcome.out.rfind("SEEN") - start - 4)),
-          outcome.err.find(":CONSOLE") != std::string::npos};
+Visit visit(const std::string& html, const std::string& browser_name = "chromium") {
+  const std::unique_ptr<Browser> browser = Browser::named(browser_name);
+  browser->open(html);
+  const Json page = browser->run(probe);
+  return {page, !page["complaints"].empty()};
 }
 
 std::string html_of(const std::string& files) {
@@ -78,7 +63,12 @@ void check_throughput(const Json& chart, const Json& result) {
     const Json& drawn = chart["datasets"][i / 2]["data"][i % 2];
     CHECK(chart["series"][i / 2]["name"] == point["settings"]["lwlock"]);
     CHECK(drawn["x"] == point["settings"]["clients"]);
-    CHECK(drawn["y"].get<double>() == Approx(point["throughput"]["median"].get<double>()));
+    double figure = point["throughput"]["median"];
+    if (i >= 2 && result["verdicts"][i - 2].value("reason", "") != "too noisy") {
+      figure = result["points"][i - 2]["throughput"]["median"].get<double>() *
+               result["verdicts"][i - 2]["ratio"].get<double>();
+    }
+    CHECK(drawn["y"].get<double>() == Approx(figure));
   }
 }
 
@@ -92,9 +82,8 @@ TEST_CASE("a report draws the result's figures, and keeps predictions apart", "[
   const auto [page, complained] = visit(html_of(folder.write("a.json", measured.dump()) + " " +
                                                 folder.write("b.json", predicted.dump())));
   CHECK_FALSE(complained);
-  CHECK(page["overflows"] == false);
-  CHECK_THAT(page["verdicts"][0], Catch::StartsWith("Measured") && Contains("At clients 4"));
-  CHECK_THAT(page["verdicts"][1], Catch::StartsWith("Predicted"));
+  CHECK_THAT(page["verdicts"][0], Contains("Measured on") && Contains("spinlock"));
+  CHECK_THAT(page["verdicts"][1], Contains("PREDICTED for xeon-4s32c"));
   CHECK_THAT(page["text"], Contains(measured["command"]) && Contains(predicted["command"]) &&
                                Contains(measured["host"]["kernel"]));
 
@@ -104,9 +93,9 @@ TEST_CASE("a report draws the result's figures, and keeps predictions apart", "[
   check_throughput(throughput[1], predicted);
   CHECK(throughput[0]["series"][0]["marks"][0]["interval"]["high"].get<double>() ==
         Approx(measured["points"][0]["throughput"]["high"].get<double>()));
-  CHECK(throughput[0]["cpus"] == measured["host"]["cpus"]);
-  CHECK(throughput[1]["cpus"] == predicted["points"][0]["prediction"]["cpus"]);
-  CHECK(throughput[0]["subtitle"] == "measured");
+  CHECK(throughput[0]["landmark"]["at"] == measured["host"]["cpus"]);
+  CHECK(throughput[1]["landmark"]["at"] == predicted["points"][0]["prediction"]["cpus"]);
+  CHECK_THAT(throughput[0]["subtitle"], Catch::StartsWith("lock, measured on"));
   CHECK_THAT(throughput[1]["subtitle"], Contains("PREDICTED"));
   CHECK(throughput[0]["datasets"][0]["borderDash"].empty());
   CHECK_FALSE(throughput[1]["datasets"][0]["borderDash"].empty());
@@ -147,7 +136,8 @@ step = [{{label = "old", sweep = "spinlock", published = 300}},
 )",
                                                                     name, trace));
   shell(fmt::format("shmlab compare '{}' --output {}", scenario, folder.path("report.HTML")));
-  const auto [page, complained] = visit(read_file(folder.path("report.HTML")));
+  const auto [page, complained] =
+      visit(read_file(folder.path("report.HTML")), GENERATE("chromium", "firefox"));
   CHECK_FALSE(complained);
   CHECK(page["title"] == name);
   CHECK_THAT(page["text"], Contains(name) && Contains(trace) && Contains("<i>.toml"));
@@ -165,7 +155,7 @@ TEST_CASE("a violation opens the report, and a page may fetch nothing", "[html]"
   const auto [page, complained] = visit(outcome.out + "<img src=absent.png>");
   CHECK(complained);
   CHECK_THAT(page["verdicts"][0], Contains("found a violation"));
-  CHECK_THAT(page["text"], Contains("--replay"));
+  CHECK_THAT(page["text"], Contains("shmlab check gather --latch unfenced --replay"));
 }
 
 }  // namespace shmlab::test

@@ -23,14 +23,16 @@ std::vector<std::string> all(const char* setting) { return choices_of(setting_na
 TEST_CASE("each listener gets every notification of its database", "[notify]") {
   const std::string strategy = GENERATE(from_range(all("notify")));
   CAPTURE(strategy);
-  // The queue holds less than is sent, so pages must go even if the listeners get little CPU.
-  const Json point =
-      notify("--notify " + strategy +
-             " --clients 3 --ops 400 --databases 3 --listeners 2 --payload 1000 --queue-pages 128");
+  // A real listener may get no CPU until all is sent, so only the model has a queue that is too
+  // small.
+  const bool is_modelled = GENERATE(false, true);
+  const Json point = notify("--notify " + strategy +
+                            " --clients 3 --ops 400 --databases 3 --listeners 2 --payload 1000" +
+                            (is_modelled ? " --queue-pages 128 --machine xeon-4s32c" : ""));
   CHECK(metric(point, "sent") == 1200);
   CHECK(metric(point, "delivered") == 2400);
   CHECK(metric(point, "fillers") == 149);  // Eight entries fit a page, so 150 pages are used.
-  CHECK(metric(point, "queue_pages_deleted") > 0);
+  if (is_modelled) CHECK(metric(point, "queue_pages_deleted") > 0);
   CHECK(metric(point, "delay_ns_max") >= metric(point, "delay_ns_p50"));
 }
 

@@ -37,7 +37,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The shmlab maintainers} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk $usr | cut -f 1)
 Depends: ${depends#shlibs:Depends=}
-Recommends: gcc, libc6-dev, make, bison, flex, perl, git, patch, bzip2
+Recommends: gnuplot-nox | gnuplot, gcc, libc6-dev, make, bison, flex, perl, git, patch, bzip2
 Section: devel
 Priority: optional
 Description: laboratory for shared-memory contention

@@ -78,7 +78,7 @@ std::optional<Landmark> where_cpus_fill(const Comparison& comparison, const Grid
   const GridEntry* before = *(after - 1);
   const double each = (processes(*after) - processes(before)) / (clients(*after) - clients(before));
   if (!(each > 0) || cpus == 0) return {};
-  const double at = std::max(1.0, std::floor(clients(before) + (full - processes(before)) / each));
+  const double at = std::max(1.0, std::round(clients(before) + (full - processes(before)) / each));
   return Landmark{at, counted(cpus, "CPU") + (each > 1 ? " filled, with drivers" : " filled")};
 }
 

@@ -71,7 +71,8 @@ class Panel {
     const double left =
         character_width * (is_upright() ? 9 : static_cast<double>(label_width_) + 3);
     std::string text = fmt::format(
-        "reset\nset border 3 lc '#57606a'\nset tics nomirror out scale 0.5\nunset mxtics\nunset "
+        "reset\nset border 3 lc '#57606a'\nset tics nomirror out scale 0.5\nset pointintervalbox "
+        "0\nunset mxtics\nunset "
         "mytics\n"
         "set lmargin at screen {}\nset rmargin at screen {}\nset tmargin at screen {}\nset bmargin "
         "at screen {}\n",

@@ -55,6 +55,11 @@ class HintsWorkload : public Workload {
     violations.push_back({"invariant", "a bounce buffer was never given back"});
   }
 
+  std::string meaning_of(const Place& place) const override {
+    const std::optional<PageTag> page = table_.pages.pool.descriptors.page_at(place);
+    return page ? fmt::format("page {} of the table", block_of(*page)) : "";
+  }
+
   void summarise(const Summary& summary) const override {
     Trial& trial = summary.trial;
     if (summary[flush_plan_.waits_cut_short].max.value_or(0) > trial.seconds * second / 2) {
