@@ -125,20 +125,22 @@ int Presenter::present(const Result& result) const {
       failure = std::current_exception();
     }
   }
-  if (&format_ != &format_named("")) {  // A table has them beside its figures.
-    for (const std::string& warning : warnings_in(result)) warn(warning);
-  }
+  // A table has its points' warnings beside them.
+  if (!is_table()) std::ranges::for_each(warnings_in(result), warn);
+  if (is_table() && !is_read_at_once()) std::ranges::for_each(result.warnings, warn);
   print(shown);
   if (failure) std::rethrow_exception(failure);
   return report_failures(result);
 }
+
+bool Presenter::is_read_at_once() const { return is_table() && isatty(STDOUT_FILENO) != 0; }
 
 int Presenter::report_failures(const Result& result) const {
   int status = 0;
   for (const Point& point : result.points) {
     if (!point.failed() || point.wrong) continue;
     const Violation& first = point.violations.front();
-    if (status == 0 && (&format_ != &format_named("") || isatty(STDOUT_FILENO) == 0)) {
+    if (status == 0 && !is_read_at_once()) {
       const std::string line = first.kind + ": " + first.message;
       std::fputs(("shmlab: " + printable(line) + "\n").c_str(), stderr);
     }

@@ -33,6 +33,9 @@ class Presenter {
   using Request = std::pair<const Setting*, std::string>;  // A flag, and a metric that it names.
 
   std::vector<Request> requests() const;
+  bool is_table() const { return &format_ == &format_named(""); }
+  bool is_read_at_once()
+      const;  // Otherwise, what affects the exit status goes to standard error too.
   int report_failures(const Result& result) const;
 
   const Arguments& arguments_;

@@ -287,13 +287,13 @@ std::string origin_of(const Comparison& comparison) {
   return "PREDICTED" + (one_machine ? " for " + comparison.first().text(setting::machine) : "");
 }
 
-std::string answer_of(const Grid& grid) {
+Answer answer_of(const Grid& grid) {
   const Comparison& comparison = grid.comparison;
-  if (comparison.is_on(Engine::checker)) return check_in_words(comparison);
+  if (comparison.is_on(Engine::checker)) return {"", check_in_words(comparison)};
   if (sizes_a_pool(comparison)) {
-    if (std::string words = sizing_headline(comparison); !words.empty()) return words;
+    if (std::string words = sizing_headline(comparison); !words.empty()) return {"", words};
   }
-  return capitalised(origin_of(comparison)) + ": " + figures_in_words(grid);
+  return {capitalised(origin_of(comparison)), figures_in_words(grid)};
 }
 
 }  // namespace shmlab

@@ -8,6 +8,7 @@
 #include "client/experiment/verdicts.hpp"
 #include "client/report/chosen.hpp"
 #include "config/base/text.hpp"
+#include "config/settings/check_settings.hpp"
 
 namespace shmlab {
 namespace {
@@ -170,7 +171,7 @@ Table Comparison::keyed_table() const {
 
 std::vector<std::string> Comparison::shared_settings(bool all) const {
   const SettingList said_elsewhere = {&setting::machine, &setting::duration, &setting::warmup,
-                                      &setting::repeat};
+                                      &setting::repeat, &setting::replay};
   const std::vector<const Row*> each = rows();
   std::vector<std::string> phrases;
   for (const auto& entry : all ? first().settings : chosen_settings(first())) {

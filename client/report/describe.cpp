@@ -136,7 +136,8 @@ Document describe(const Result& result, Depth depth) {
     const bool is_new = std::exchange(introduced, comparison.experiment) != comparison.experiment;
     const bool has_figures = !comparison.is_on(Engine::checker);
     if (is_new) document.heading(comparison.experiment->title);
-    document.paragraph(answer_of(grid), Tone::strong);
+    const auto [origin, words] = answer_of(grid);
+    document.paragraph(origin.empty() ? words : origin + ": " + words, Tone::strong);
     if (is_new && has_figures) document.note(comparison.experiment->note);
     add_evidence(document, grid, depth);
     if (depth == Depth::details) add_details(document, grid);

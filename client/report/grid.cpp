@@ -78,9 +78,10 @@ void Grid::lay_out(const std::vector<size_t>& level_keys, const std::vector<size
     Strip alternative = strip_of(*row, other_keys, " with ");
     // One value may be listed twice, to see the noise.
     if (const size_t count = ++seen[{entry.level, alternative.keys}]; count > 1) {
-      alternative.name = fmt::format(
-          "{} (run {})", alternative.name.empty() ? "the same" : alternative.name, count);
-      alternative.keys.push_back(alternative.name);
+      const std::string again = fmt::format(" (run {})", count);
+      if (alternative.keys.empty()) alternative = {{"the same"}, "the same"};
+      alternative.name += again;
+      alternative.keys.back() += again;
     }
     entry.alternative = place_of(std::move(alternative), alternatives, alternative_places);
     if (!row->point->failed()) entry.figure = comparison.ranked_by.estimate(*row->point);

@@ -71,14 +71,18 @@ Table levels_down(const Grid& grid, const EntryCell& cell_of, const std::vector<
 
 Table alternatives_down(const Grid& grid, const EntryCell& cell_of,
                         const std::vector<Quantity>& extras) {
-  const bool has_one_key = grid.alternative_headings.size() == 1;
-  Table table = {{{has_one_key ? grid.alternative_headings.front() : "", Column::key}}};
+  Table table;
+  for (const std::string& heading : grid.alternative_headings)
+    table.columns.push_back({heading, Column::key});
+  if (table.columns.empty()) table.columns.push_back({"", Column::key});
+  const size_t key_count = table.columns.size();
   for (const Strip& level : grid.levels)
     table.columns.push_back(
         {level.name.empty() ? grid.comparison.ranked_by.heading() : level.name});
   for (const Strip& alternative : grid.alternatives) {
-    add_row(table, {has_one_key ? alternative.keys.back() : alternative.name},
-            cells_along(alternative, grid.levels.size(), &GridEntry::level, cell_of));
+    std::vector<std::string> keys = alternative.keys;
+    keys.resize(key_count);
+    add_row(table, keys, cells_along(alternative, grid.levels.size(), &GridEntry::level, cell_of));
   }
   for (const Quantity& extra : extras) {
     table.columns.push_back({extra_heading(grid, extra)});
@@ -137,7 +141,8 @@ struct Word {
 
 Word word_for(const GridEntry& entry, const Quantity& quantity) {
   const Judgement& judgement = entry.judgement.value();
-  if (judgement.ratio && !judgement.ratio->low) return {"?", "?: one trial gives no verdict"};
+  if (judgement.ratio && !judgement.ratio->low)
+    return {ratio_of_figures(judgement, quantity) + "?", "?: one trial gives no verdict"};
   if (judgement.reason == Judgement::Reason::too_noisy) return {"noisy"};
   if (judgement.reason != Judgement::Reason::unresolved) return {"same"};
   const std::optional<Explanation>& prediction = entry.point().prediction;

@@ -14,7 +14,12 @@ enum class Depth : uint8_t {
 
 using Sentences = std::vector<std::string>;
 
-std::string answer_of(const Grid& grid);
+struct Answer {
+  std::string origin;  // Of its figures, if they are speeds.
+  std::string words;
+};
+
+Answer answer_of(const Grid& grid);
 std::string origin_of(const Comparison& comparison);  // "PREDICTED for xeon-4s32c"
 std::string limit_in_words(const Comparison& comparison, const Point& point);
 Sentences trust_in(const Grid& grid, bool in_full);

@@ -43,10 +43,10 @@ std::string name_of(const Comparison& comparison, const Row& row, size_t key_cou
   return join(phrases);
 }
 
-class Answer {
+class Misses {
  public:
-  explicit Answer(const Comparison& comparison)
-      : comparison_(comparison), misses_(comparison.quantity("misses")) {
+  explicit Misses(const Comparison& comparison)
+      : comparison_(comparison), quantity_(comparison.quantity("misses")) {
     for (const Row* row : comparison.rows()) {
       if (!is_counted(*row)) continue;
       const std::string name = name_of(comparison, *row, row->keys.size());
@@ -61,7 +61,7 @@ class Answer {
     }
   }
 
-  double misses(const Row& row) const { return misses_.of(*row.point).value_or(0); }
+  double of(const Row& row) const { return quantity_.of(*row.point).value_or(0); }
 
   Cell against_smaller(const Row& row) const {
     const auto smaller = smaller_.find(&row);
@@ -88,13 +88,13 @@ class Answer {
 
   // "48.0% fewer"
   Cell change(const Row& row, const Row& from) const {
-    const Judgement judgement = judge(misses_, *row.point, *from.point);
+    const Judgement judgement = judge(quantity_, *row.point, *from.point);
     if (judgement.verdict == Outcome::same) {
       if (judgement.ratio && !judgement.ratio->low) return "one trial";
       return judgement.reason == Judgement::Reason::no_difference ? "same" : "unclear";
     }
-    if (misses(from) == 0) return {"more", Tone::bad};
-    const double share = misses(row) / misses(from) - 1;
+    if (of(from) == 0) return {"more", Tone::bad};
+    const double share = of(row) / of(from) - 1;
     return {show_percent(std::abs(share)) + (share < 0 ? " fewer" : " more"),
             share < 0 ? Tone::good : Tone::bad};
   }
@@ -103,7 +103,7 @@ class Answer {
   std::string change_in_words(const Row& row, const Row& from) const {
     const Cell cell = change(row, from);
     if (cell.tone != Tone::plain) return cell.text + " misses";
-    return is_exact(misses_, *row.point) ? "as many misses" : "no clear change in misses";
+    return is_exact(quantity_, *row.point) ? "as many misses" : "no clear change in misses";
   }
 
   std::string in_words(const Curve& curve) const {
@@ -114,20 +114,20 @@ class Answer {
         "{}{} the pool from {} to {} gives {}: {:.0f} in place of {:.0f}",
         curve.name.empty() ? "" : "with " + curve.name + ", ", doubles ? "doubling" : "growing",
         show_pool(buffers_of(*least.point)), show_pool(buffers_of(*most.point)),
-        change_in_words(most, least), misses(most), misses(least));
+        change_in_words(most, least), of(most), of(least));
     if (sizing_of(most).read_seconds && sizing_of(least).read_seconds) {
       words += fmt::format(", and {} of reads in place of {}",
                            show_in(Unit::seconds, *sizing_of(most).read_seconds),
                            show_in(Unit::seconds, *sizing_of(least).read_seconds));
     }
-    const double gain = misses(least) - misses(most);
+    const double gain = of(least) - of(most);
     const Row* enough = *std::ranges::find_if(curve.rows, [&](const Row* row) {
-      return row == &most || misses(least) - misses(*row) >= 0.9 * gain;
+      return row == &most || of(least) - of(*row) >= 0.9 * gain;
     });
     if (change(most, least).tone == Tone::good && enough != &most) {
       words +=
           fmt::format(". {} already gives {} of that gain", show_pool(buffers_of(*enough->point)),
-                      show_percent((misses(least) - misses(*enough)) / gain));
+                      show_percent((of(least) - of(*enough)) / gain));
     }
     return capitalised(words) + ".";
   }
@@ -146,7 +146,7 @@ class Answer {
   }
 
   const Comparison& comparison_;
-  Quantity misses_;
+  Quantity quantity_;
   std::vector<Curve> curves_;
   std::map<const Row*, const Row*> smaller_;
 };
@@ -160,7 +160,7 @@ std::string refusal_of(const Comparison& comparison) {
 }
 
 // A running server's pool is not empty, which can spare it a miss for each buffer.
-std::string cold_start_in_words(const Comparison& comparison, const Answer& answer) {
+std::string cold_start_in_words(const Comparison& comparison, const Misses& misses) {
   constexpr double worth_saying = 0.05;
   const Row* smallest = nullptr;
   double share = 0;
@@ -169,10 +169,10 @@ std::string cold_start_in_words(const Comparison& comparison, const Answer& answ
       continue;
     const double filled =
         std::min(buffers_of(*row->point), static_cast<double>(sizing_of(*row).distinct_pages));
-    if (filled <= worth_saying * answer.misses(*row)) continue;
+    if (filled <= worth_saying * misses.of(*row)) continue;
     if (smallest != nullptr && buffers_of(*smallest->point) <= buffers_of(*row->point)) continue;
     smallest = row;
-    share = filled / answer.misses(*row);
+    share = filled / misses.of(*row);
   }
   if (smallest == nullptr) return "";
   const std::string name = name_of(comparison, *smallest, smallest->keys.size());
@@ -184,7 +184,7 @@ std::string cold_start_in_words(const Comparison& comparison, const Answer& answ
       name.empty() ? "" : " with " + name);
 }
 
-Table miss_list(const Comparison& comparison, const Answer& answer) {
+Table miss_list(const Comparison& comparison, const Misses& misses) {
   Table table = comparison.keyed_table();
   const auto add = [&](const Column& column, const std::function<Cell(const Row&)>& make) {
     add_column(table, comparison, column,
@@ -193,7 +193,7 @@ Table miss_list(const Comparison& comparison, const Answer& answer) {
   const Quantity per_request = comparison.quantity("misses/op");
   if (comparison.differs_in(setting::buffers.name) && comparison.first().given_as_size.empty())
     add({"size"}, [](const Row& row) { return show_pool(buffers_of(*row.point)); });
-  add({"misses"}, [&](const Row& row) { return fmt::format("{:.0f}", answer.misses(row)); });
+  add({"misses"}, [&](const Row& row) { return fmt::format("{:.0f}", misses.of(row)); });
   add({"miss ratio"},
       [&](const Row& row) { return show_percent(per_request.of(*row.point).value_or(0)); });
   add({"", Column::bar},
@@ -202,9 +202,9 @@ Table miss_list(const Comparison& comparison, const Answer& answer) {
     const std::optional<double> time = sizing_of(row).read_seconds;
     return time ? show_in(Unit::seconds, *time) : "";
   });
-  add({"against the next smaller"}, [&](const Row& row) { return answer.against_smaller(row); });
+  add({"against the next smaller"}, [&](const Row& row) { return misses.against_smaller(row); });
   add_column(table, comparison, {"verdict"}, [&](const Row& row, const Group& group) {
-    return row.point->failed() ? Cell("FAILED", Tone::bad) : answer.against_baseline(row, group);
+    return row.point->failed() ? Cell("FAILED", Tone::bad) : misses.against_baseline(row, group);
   });
   for (const std::string& name : comparison.experiment->columns) {
     const Quantity each = comparison.quantity(name);
@@ -213,10 +213,10 @@ Table miss_list(const Comparison& comparison, const Answer& answer) {
   return table;
 }
 
-Table miss_grid(const Grid& grid, const Answer& answer) {
+Table miss_grid(const Grid& grid, const Misses& misses) {
   const auto cell_of = [&](const GridEntry& entry) {
-    Cell cell = entry.against != nullptr ? answer.change(*entry.row, *entry.against->row) : "";
-    cell.aside = std::exchange(cell.text, fmt::format("{:.0f}", answer.misses(*entry.row)));
+    Cell cell = entry.against != nullptr ? misses.change(*entry.row, *entry.against->row) : "";
+    cell.aside = std::exchange(cell.text, fmt::format("{:.0f}", misses.of(*entry.row)));
     return cell;
   };
   Table table = grid_table(grid, cell_of, {});
@@ -242,7 +242,7 @@ bool has_sizing_answer(const Comparison& comparison) {
 
 void add_misses(Document& document, const Grid& grid, bool row_for_each_point) {
   const Comparison& comparison = grid.comparison;
-  const Answer answer(comparison);
+  const Misses misses(comparison);
   std::vector<std::string> traces;
   for (const Row* row : comparison.rows()) {
     const Sizing& sizing = sizing_of(*row);
@@ -257,7 +257,7 @@ void add_misses(Document& document, const Grid& grid, bool row_for_each_point) {
   document.paragraph(join(traces, ". ") + ".");
   const bool is_list =
       row_for_each_point || grid.levels.size() == 1 || grid.alternatives.size() == 1;
-  document.table(is_list ? miss_list(comparison, answer) : miss_grid(grid, answer));
+  document.table(is_list ? miss_list(comparison, misses) : miss_grid(grid, misses));
 }
 
 void add_sizing_words(Document& document, const Comparison& comparison) {
@@ -267,15 +267,15 @@ void add_sizing_words(Document& document, const Comparison& comparison) {
         "bpftrace -e \"usdt:$PG:postgresql:buffer__read__start /(int32)arg5 == -1/\n"
         "  { printf(\\\"%u/%u/%u/%u/%u\\n\\\", arg2, arg3, arg4, arg0, arg1); }\" > reads.txt");
   }
-  const Answer answer(comparison);
-  const std::vector<std::string> sentences = answer.sentences();
+  const Misses misses(comparison);
+  const std::vector<std::string> sentences = misses.sentences();
   if (!sentences.empty()) document.list("", {sentences.begin() + 1, sentences.end()});
-  document.paragraph(cold_start_in_words(comparison, answer), Tone::faint);
+  document.paragraph(cold_start_in_words(comparison, misses), Tone::faint);
 }
 
 std::string sizing_headline(const Comparison& comparison) {
   if (std::string refusal = refusal_of(comparison); !refusal.empty()) return refusal;
-  const std::vector<std::string> sentences = Answer(comparison).sentences();
+  const std::vector<std::string> sentences = Misses(comparison).sentences();
   return sentences.empty() ? "" : sentences.front();
 }
 

@@ -124,7 +124,8 @@ TEST_CASE("steps carry published figures, and users' text stays text", "[command
   folder.write("a.toml", steps);
   const Outcome run = in(folder, "shmlab compare a.toml --output a.json" + quick);
   REQUIRE(run.status == 0);
-  CHECK_THAT(run.out, Contains("100 ms") && Contains("3.00x") && Contains("777 ms"));
+  CHECK_THAT(run.out, Contains("(published: 3.00x)") && Contains("777 ms"));
+  CHECK_THAT(in(folder, "shmlab report a.json --details").out, Contains("100 ms"));
   std::istringstream lines(run.out);
   for (std::string line; std::getline(lines, line);) CHECK(line.size() <= 80);
   CHECK(Json::parse(read_file(folder.path("a.json")))["verdicts"].size() == 2);

@@ -104,8 +104,9 @@ TEST_CASE("without apt, dev names what is missing and builds only when nothing i
   const auto add_program = [&](const std::string& name, const std::string& body = "") {
     shell("chmod +x " + system.write(name, "#!/bin/sh\n" + body));
   };
-  for (const char* name : {"c++", "ninja", "parallel", "chromium", "zsh", "man", "script", "gcc",
-                           "make", "bison", "flex", "perl", "git", "patch"}) {
+  for (const char* name :
+       {"c++", "ninja", "parallel", "chromium", "zsh", "man", "script", "gcc", "make", "bison",
+        "flex", "perl", "git", "patch", "firefox", "pdftotext", "gnuplot"}) {
     add_program(name);
   }
   add_program("meson", "echo configuring");

@@ -105,7 +105,8 @@ TEST_CASE("a prediction names the hottest line, and flags false sharing", "[mode
 
   const std::string table =
       shell("shmlab run spin --locks 16 --padding 0 --clients 16" + briefly).out;
-  for (const char* part : {"TestSpinLock[", "False sharing", "line transfers", "an estimate"}) {
+  for (const char* part :
+       {"TestSpinLock[", "False sharing", "line transfers", "unchecked estimate"}) {
     CHECK_THAT(table, Catch::Contains(part));
   }
 }

@@ -67,7 +67,7 @@ void check_the_top(Browser& browser) {
 
 void check_the_charts(Browser& browser) {
   const Json throughput = spec_of(browser, "Throughput");
-  CHECK(throughput["landmark"]["at"] == 192);  // Each of 384 CPUs has a backend or its driver.
+  CHECK(throughput["landmark"]["at"] == 191);  // With drivers and the background, on 384 CPUs.
   CHECK(spec_of(browser, "CPU time per op")["series"][1]["marks"][0].contains("interval"));
   CHECK(browser.run("return all('.published td').length") > 0);
   CHECK(browser.run("return all('.published td').some((each) => getComputedStyle(each).fontStyle "

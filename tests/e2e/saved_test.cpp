@@ -57,8 +57,9 @@ TEST_CASE("a metric means what its result declares, whatever its name", "[saved]
   };
   CHECK(result_of(report("more"))["verdicts"][0]["ratio"] == 2);
   CHECK(result_of(report("less"))["verdicts"][0]["ratio"] == 0.5);
-  CHECK_THAT(shell("shmlab " + report("more")).out,
-             Contains("4.00kB") && Contains("predicted weight") && Contains("round."));
+  CHECK_THAT(shell("shmlab " + report("more")).out, Contains("4.00kB") && Contains("post, weight"));
+  CHECK_THAT(shell("shmlab " + report("more") + " --rank throughput").out,
+             Contains("rounds a second"));
 
   const Json unjudged = result_of(report("neither"));
   CHECK(unjudged["verdicts"].empty());

@@ -148,9 +148,9 @@ TEST_CASE("a comparison of releases says what differs between them", "[write-pat
   const std::string command =
       "shmlab compare lmgr --ops 10 --repeat 1 --format markdown --postgres ";
   CHECK_THAT(shell(command + "17,18 --lwlock cas,atomic").out,
-             Contains("differ here in fast-path-slots. Nothing else"));
-  CHECK_THAT(shell(command + "16,17").out, Contains("differ here in no setting"));
-  CHECK_THAT(shell(command + "17").out, !Contains("differ here"));
+             Contains("differ in fast-path-slots; nothing else"));
+  CHECK_THAT(shell(command + "16,17").out, Contains("differ in no setting"));
+  CHECK_THAT(shell(command + "17").out, !Contains("releases differ"));
 }
 
 TEST_CASE("under the combined header, lwlock does not govern content locks", "[write-path]") {

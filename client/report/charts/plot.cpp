@@ -71,8 +71,8 @@ class Panel {
     const double left =
         character_width * (is_upright() ? 9 : static_cast<double>(label_width_) + 3);
     std::string text = fmt::format(
-        "reset\nset border 3 lc '#57606a'\nset tics nomirror out scale 0.5\nset pointintervalbox "
-        "0\nunset mxtics\nunset "
+        "reset\nset border 3 lc '#57606a'\nset tics nomirror out scale 0.5\n"
+        "unset mxtics\nunset "
         "mytics\n"
         "set lmargin at screen {}\nset rmargin at screen {}\nset tmargin at screen {}\nset bmargin "
         "at screen {}\n",
@@ -165,14 +165,16 @@ class Panel {
       const int point = filled_points.at(index % filled_points.size()) - (chart_.predicted ? 1 : 0);
       plots.push_back(fmt::format("'-' with linespoints lw 2 dt {} pt {} ps 0.8 {}",
                                   chart_.predicted ? "(6,4)" : "1", point, style_of(index)));
-      plots.push_back(fmt::format("'-' with yerrorbars ps 0 lc '{}' notitle",
-                                  colours.at(index % colours.size())));
+      plots.push_back(
+          fmt::format("'-' using 1:3:(0):($4-$3) with vectors heads size screen 0.004, 90 fixed lc "
+                      "'{}' notitle",
+                      colours.at(index % colours.size())));
       std::string rows;
       for (const Mark& mark : chart_.series[index].marks) {
         const auto [low, high] = mark.interval.value_or(std::pair(mark.value, mark.value));
-        rows += fmt::format("{:e} {:e} {:e} {:e}\n", mark.at, mark.value,
-                            std::max(low, values.front().value / 2),
-                            std::min(high, 2 * values.back().value));
+        rows +=
+            fmt::format("{:e} {:e} {:e} {:e}\n", mark.at, mark.value,
+                        std::max(low, values.front().value), std::min(high, values.back().value));
       }
       data += fmt::format("{0}e\n{0}e\n", rows);
     }

@@ -7,7 +7,6 @@
 #include <span>
 #include <sstream>
 
-#include "client/report/figures.hpp"
 #include "client/report/html/assets.hpp"
 #include "config/base/text.hpp"
 
@@ -72,8 +71,8 @@ std::string table_of(const Table& table) {
     return text + "</tr>\n";
   };
   // It takes the focus so that a keyboard can scroll it.
-  std::string text = element("p", capitalised(table.caption), "caption") +
-                     "<div class=\"table\" tabindex=\"0\"><table>\n";
+  std::string text =
+      element("p", table.caption, "caption") + "<div class=\"table\" tabindex=\"0\"><table>\n";
   if (std::ranges::any_of(headings, [](const Cell& cell) { return !cell.text.empty(); }))
     text += "<thead>" + row_of(headings, true) + "</thead>\n";
   for (const auto& row : table.rows) text += row_of(row, false);

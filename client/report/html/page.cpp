@@ -24,14 +24,11 @@ using html::markup_of;
 constexpr size_t charted_comparisons_max = 40;
 constexpr size_t points_in_depth_max = 100;
 
-std::string badge_of(const Comparison& comparison) {
-  if (comparison.is_on(Engine::model)) return element("span", "Predicted", "badge predicted");
-  return element("span", comparison.is_on(Engine::checker) ? "Checked" : "Measured", "badge");
-}
-
 std::string verdict_of(const Grid& grid, const std::string& link) {
-  return "<p class=\"verdict\">" + link + badge_of(grid.comparison) +
-         escaped(printable(answer_of(grid))) + "</p>\n";
+  const auto [origin, words] = answer_of(grid);
+  const char* const badge = grid.comparison.is_on(Engine::model) ? "badge predicted" : "badge";
+  return "<p class=\"verdict\">" + link + element("span", origin, badge) +
+         escaped(printable(words)) + "</p>\n";
 }
 
 std::string figures_of(const std::vector<Chart>& charts) {
