@@ -122,7 +122,10 @@ class Rivalry {
     const std::string ratio = clear_ratio(most->judgement.value(), quantity_);
     const bool in_words = quantity_.better() == Better::less || !most->judgement.value().ratio;
     if (some.size() == 1) {
-      const bool is_only = !record.is_partly_unjudged() && record.kind() != Record::mixed;
+      const bool is_only = !record.is_partly_unjudged() && record.kind() != Record::mixed &&
+                           std::ranges::none_of(record.judged, [](const GridEntry* each) {
+                             return each->judgement.value().reason == Reason::too_noisy;
+                           });
       const std::string where =
           grid_.levels.size() == 1 ? "" : (is_only ? " only " : " ") + at(level_of(most));
       return fmt::format("{}, {} {}", where, in_words ? "with" : is_gain ? "by" : "at", ratio);

@@ -80,10 +80,10 @@ void add_evidence(Document& document, const Grid& grid, Depth depth) {
     const std::string shared = join(comparison.shared_settings(false), " ");
     if (!shared.empty()) document.note("with " + shared);
   }
+  const bool is_refused = sizes_a_pool(comparison) && !has_sizing_answer(comparison);
   for (const std::string& warning : warnings_of(grid, depth == Depth::details)) {
-    if (!sizes_a_pool(comparison) || has_sizing_answer(comparison) ||
-        !warning.starts_with("no verdict"))
-      document.warning(warning);
+    if (!is_refused || warning != comparison.first().unjudged)
+      document.warning(warning);  // That is the answer.
   }
   if (!stands_alone)
     sizes_a_pool(comparison) ? add_sizing_words(document, comparison) : add_limits(document, grid);

@@ -78,10 +78,12 @@ void Grid::lay_out(const std::vector<size_t>& level_keys, const std::vector<size
     Strip alternative = strip_of(*row, other_keys, " with ");
     // One value may be listed twice, to see the noise.
     if (const size_t count = ++seen[{entry.level, alternative.keys}]; count > 1) {
-      const std::string again = fmt::format(" (run {})", count);
-      if (alternative.keys.empty()) alternative = {{"the same"}, "the same"};
-      alternative.name += again;
-      alternative.keys.back() += again;
+      const std::string run = fmt::format("run {}", count);
+      alternative.name += alternative.name.empty() ? run : " (" + run + ")";
+      if (alternative.keys.empty())
+        alternative.keys.push_back(run);
+      else
+        alternative.keys.back() += " (" + run + ")";
     }
     entry.alternative = place_of(std::move(alternative), alternatives, alternative_places);
     if (!row->point->failed()) entry.figure = comparison.ranked_by.estimate(*row->point);
@@ -89,7 +91,9 @@ void Grid::lay_out(const std::vector<size_t>& level_keys, const std::vector<size
     alternatives[entry.alternative].entries.push_back(&entry);
   }
   for (Strip& alternative : alternatives) {
-    if (alternative.name.empty() && alternatives.size() > 1) alternative.name = "the default";
+    if (!alternative.name.empty() || alternatives.size() == 1) continue;
+    alternative.name = alternative.keys.empty() ? "run 1" : "the default";
+    if (alternative.keys.empty()) alternative.keys.push_back(alternative.name);
   }
 }
 

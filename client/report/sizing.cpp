@@ -136,13 +136,13 @@ class Misses {
     const Row& baseline = *baseline_of(group);
     std::vector<std::string> phrases;
     for (const Row* row : ranked(group)) {
-      if (row != &baseline)
-        phrases.push_back(row->variant + " has " + change_in_words(*row, baseline));
+      if (row == &baseline) continue;
+      phrases.push_back(row->variant + (phrases.empty() ? " has " + change_in_words(*row, baseline)
+                                                        : " " + change(*row, baseline).text));
     }
     const std::string others = name_of(comparison_, baseline, comparison_.condition_count);
     return fmt::format("In {}{}, against {}: {}.", show_pool(buffers_of(*baseline.point)),
-                       others.empty() ? "" : " with " + others, baseline.variant,
-                       join(phrases, "; "));
+                       others.empty() ? "" : " with " + others, baseline.variant, join(phrases));
   }
 
   const Comparison& comparison_;

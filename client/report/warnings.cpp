@@ -123,7 +123,7 @@ std::vector<std::string> warnings_in(const Result& result) {
   if (std::ranges::none_of(result.points, is_warned)) return lines;
   for (const Comparison& comparison : comparisons_of(result)) {
     const std::string& title = comparison.experiment->title;
-    for (const std::string& line : warnings_of(Grid(comparison), true))
+    for (const std::string& line : warnings_of(Grid(comparison), false))
       lines.push_back(title.empty() ? line : fmt::format("in \"{}\", {}", title, line));
   }
   return lines;
