@@ -63,6 +63,7 @@ bench_sources = files(
   'bench/checker_bench.cpp',
   'bench/command_bench.cpp',
   'bench/hints_bench.cpp',
+  'bench/imitation_bench.cpp',
   'bench/intervals_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/model_bench.cpp',

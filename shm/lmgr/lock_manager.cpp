@@ -11,6 +11,13 @@ namespace {
 // that it waits for.
 uint32_t entries_for(uint32_t relation_count) { return relation_count + 4; }
 
+// Which relations share a partition is luck that can change a result twofold, so each of the
+// model's seeds draws anew, and its interval covers that.
+uint32_t database_of(const Settings& settings) {
+  if (settings.engine() != Engine::model) return 0;
+  return static_cast<uint32_t>(Random(settings[setting::seed]).next());
+}
+
 void lock_manager_defaults(Draft& draft) {
   if (!draft.checking()) return;
   for (const Setting* count :
@@ -49,7 +56,8 @@ void require_lock_table_for(const Settings& settings, uint32_t relation_count) {
 }
 
 LockManager::LockManager(Segment& segment)
-    : fast_path(segment.layout(), segment.procs().count()),
+    : database(database_of(segment.settings())),
+      fast_path(segment.layout(), segment.procs().count()),
       table(segment.layout(), segment.procs().count()),
       events{segment.catalog().lock("relation"), segment.catalog().lock("tuple"),
              segment.catalog().lock("transactionid")},
@@ -80,12 +88,14 @@ const Module lock_manager_module = {
     .title = lock_manager_title,
     .uses = {&lwlock_module, &latch_module},
     .settings = {&setting::fast_path_slots, &setting::lock_partitions, &setting::lock_table_size,
-                 &setting::hash_freelists},
+                 &setting::lock_retake, &setting::hash_freelists},
     .releases = {{"9.3", &setting::fast_path_slots, "16"},
                  {"18", &setting::fast_path_slots, "64"},
                  {"best", &setting::fast_path_slots, "1024"},
                  {"9.3", &setting::lock_partitions, "16"},
-                 {"best", &setting::lock_partitions, "128"}},
+                 {"best", &setting::lock_partitions, "128"},
+                 {"9.3", &setting::lock_retake, "on"},
+                 {"18", &setting::lock_retake, "off"}},
     .part = make_part<LockManager>,
     .defaults = lock_manager_defaults,
     .validate = validate_lock_manager};

@@ -15,6 +15,7 @@ struct LockManager : Part {
   void check_at_rest(Violations& violations) const override;
   void describe(Figures& figures) const override;
 
+  uint32_t database;  // Its OID, which decides the partition of each relation.
   FastPath fast_path;
   LockTable table;
   std::array<EventId, 3> events;  // By the kind of tag.

@@ -32,6 +32,13 @@ inline constexpr CountSetting lock_table_size(
      .help =
          "room in the lock table for each backend; a run's own daemon has as much as it needs"});
 
+inline constexpr FlagSetting lock_retake(
+    {.name = "lock-retake",
+     .scope = Scope::segment,
+     .fallback = "off",
+     .compared_as_strategy = true,
+     .help = "a process that has waited for a lock takes its partition again, as up to 17"});
+
 }  // namespace setting
 
 constexpr std::string_view lock_manager_title = "The lock manager";

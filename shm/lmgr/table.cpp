@@ -18,7 +18,8 @@ EntryPlan plan_for(const Layout& layout, std::string_view name, std::string_view
 }  // namespace
 
 LockTable::LockTable(Layout& layout, ProcNumber proc_count)
-    : partitions_(layout, "LockManager", layout.strategies()[setting::lock_partitions]),
+    : retakes_(layout.strategies()[setting::lock_retake]),
+      partitions_(layout, "LockManager", layout.strategies()[setting::lock_partitions]),
       objects_(layout, plan_for(layout, "Lock", "LockFreelist", proc_count), partitions_.size()),
       holders_(layout, plan_for(layout, "ProcLock", "ProcLockFreelist", proc_count),
                partitions_.size()),
@@ -44,6 +45,11 @@ EntryId LockTable::acquire(Client& client, const Name& name, LockMode mode, Lock
     wait_latch(client, event);
     reset_latch(client);
   } while (waiters_[client.number()].waiting.load(cpu::acquire));  // Pairs with wake_waiters().
+  if (retakes_) {
+    // There it only holds off interrupts. It queues behind the waker, and all whom that woke.
+    partition.acquire(client, Mode::exclusive);
+    partition.release(client);
+  }
   return holder;
 }
 
@@ -194,7 +200,8 @@ void LockTable::wake_waiters(Client& client, LockObject& object) const {
     }
     grant(object, holder, mode);
     object.queue.remove({waiters_.begin()}, number);
-    waiter.waiting.store(false, cpu::release);  // Publishes the grant: its waiter retakes no lock.
+    waiter.waiting.store(false,
+                         cpu::release);  // Publishes the grant: its waiter may retake no lock.
     set_latch(client, number);
   }
 }

@@ -59,6 +59,7 @@ class LockTable {
 
   static constexpr size_t process_list_bytes = 16;
 
+  bool retakes_;
   LwLocks partitions_;
   ChainedTable<LockObject> objects_;
   ChainedTable<Holder> holders_;

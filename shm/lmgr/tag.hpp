@@ -50,11 +50,13 @@ struct LockTag {
   enum class Kind : uint32_t { relation, tuple, transaction };
 
   Kind kind;
-  uint32_t object;  // The relation, or the XID.
-  uint32_t row = 0;
+  uint32_t object;   // The relation, or the XID.
+  uint32_t row = 0;  // For a relation, its database.
   uint32_t version = 0;
 
-  static LockTag of_relation(RelationId relation) { return {Kind::relation, relation}; }
+  static LockTag of_relation(uint32_t database, RelationId relation) {
+    return {Kind::relation, relation, database};
+  }
   static LockTag of_transaction(uint32_t xid) { return {Kind::transaction, xid}; }
 
   uint32_t hash() const {

@@ -12,11 +12,26 @@ void LockUser::lock_relation(RelationId relation, LockMode mode) {
   if ((relation_modes_[relation] & only(mode)) != 0) return;
   relation_modes_[relation] |= only(mode);
 
-  const LockTable::Name name(LockTag::of_relation(relation));
+  const LockTable::Name name(LockTag::of_relation(manager_.database, relation));
   client_.stats_of(id_of(name.tag)).acquires.add(1);
   if (is_weak(mode) && try_fast_path(name, mode)) return;
   if (is_strong(mode)) close_fast_path(name);
   acquire_in_table(name, mode);
+}
+
+void LockUser::unlock_relation(RelationId relation, LockMode mode) {
+  ensure(is_weak(mode), "only a weak lock on a relation is released early");
+  const Held held = forget(LockTag::of_relation(manager_.database, relation), mode);
+  relation_modes_[relation] &= ~only(mode);
+  if (held.holder == no_entry) {
+    const LwLock own_lock = fast_path_.lock_of(client_.number());
+    own_lock.acquire(client_, Mode::exclusive);
+    const bool was_in_slot = fast_path_.take(client_.number(), relation, only(mode)) != 0;
+    own_lock.release(client_);
+    if (relation_modes_[relation] == 0) --slots_used_[fast_path_.group_of(relation)];
+    if (was_in_slot) return;
+  }
+  manager_.table.release(client_, held.name, mode, held.holder);
 }
 
 void LockUser::lock(const LockTag& tag, LockMode mode) {
@@ -25,13 +40,19 @@ void LockUser::lock(const LockTag& tag, LockMode mode) {
 }
 
 void LockUser::unlock(const LockTag& tag, LockMode mode) {
-  const auto held = std::find_if(held_.rbegin(), held_.rend(), [&](const Held& each) {
+  const Held held = forget(tag, mode);
+  client_.note_released(id_of(tag));
+  manager_.table.release(client_, held.name, mode, held.holder);
+}
+
+LockUser::Held LockUser::forget(const LockTag& tag, LockMode mode) {
+  const auto found = std::find_if(held_.rbegin(), held_.rend(), [&](const Held& each) {
     return each.name.tag == tag && each.mode == mode;
   });
-  ensure(held != held_.rend(), "released a lock that it does not hold");
-  client_.note_released(id_of(tag));
-  manager_.table.release(client_, held->name, mode, held->holder);
-  held_.erase(std::next(held).base());
+  ensure(found != held_.rend(), "released a lock that it does not hold");
+  const Held held = *found;
+  held_.erase(std::next(found).base());
+  return held;
 }
 
 void LockUser::end_transaction() {
@@ -44,7 +65,6 @@ void LockUser::end_transaction() {
     if (is_listed(held)) client_.note_released(id_of(tag));
     if (tag.kind == LockTag::Kind::relation) {
       relation_modes_[tag.object] = 0;
-      slots_used_[fast_path_.group_of(tag.object)] = 0;
       if (is_strong(held.mode)) fast_path_.count_strong_lock(client_, held.name.hash, -1);
     }
     if (held.holder != no_entry) {
@@ -60,6 +80,7 @@ void LockUser::end_transaction() {
   }
   if (is_locked) own_lock.release(client_);
   held_.clear();
+  std::ranges::fill(slots_used_, 0);
   manager_.table.release_marked(client_);
 }
 

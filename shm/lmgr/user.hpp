@@ -17,6 +17,8 @@ class LockUser {
   void begin_transaction();
   // Until the end of the transaction. Asking again touches nothing shared.
   void lock_relation(RelationId relation, LockMode mode);
+  // Of a weak lock, however often it was asked for.
+  void unlock_relation(RelationId relation, LockMode mode);
   // For a tuple or a transaction.
   void lock(const LockTag& tag, LockMode mode);
   void unlock(const LockTag& tag, LockMode mode);
@@ -29,6 +31,7 @@ class LockUser {
     EntryId holder;  // no_entry if it was put in a fast-path slot.
   };
 
+  Held forget(const LockTag& tag, LockMode mode);
   bool try_fast_path(const LockTable::Name& name, LockMode mode);
   void close_fast_path(const LockTable::Name& name) const;
   void acquire_in_table(const LockTable::Name& name, LockMode mode);

@@ -29,16 +29,32 @@ Rows::Version Rows::visible_version(Transaction& transaction, uint64_t row, Past
   return settle(transaction, row, header);
 }
 
+void Rows::test_replaced_version(Transaction& transaction, uint64_t row) const {
+  const Header header = read(row);
+  if (header.is_settled() || transaction.is_own(header.writer)) return;
+  if (!transaction.snapshot_has_running(header.writer)) transaction.fate_of(header.writer);
+}
+
 void Rows::update(Transaction& transaction, RowPage& page, uint64_t row, Version version,
                   uint32_t record_bytes) const {
-  if (claim(transaction, page, row, version, record_bytes)) return;
-  // It locks the newest version, evaluates its conditions on that, and only then updates.
-  do {
+  if (claim(transaction, page, row, version, Purpose::update, record_bytes)) return;
+  // It locks the newest version, evaluates its conditions on that, and only then updates. Even so,
+  // it first tries the version that it had.
+  page.revisit();
+  while (!claim(transaction, page, row, version, Purpose::lock, lock_record_bytes)) {
+    page.glance(Mode::exclusive);  // A failed attempt takes the lock anew, to find the successor.
     transaction.client.count(rechecks_);
-    version = newest_version(transaction, page, row);
-  } while (!claim(transaction, page, row, version, lock_record_bytes));
+    version = follow_chain(transaction, page, row, version + 1);
+    page.revisit();
+  }
+  page.recheck_row();
+  page.fetch_row();
   page.revisit();
   page.lock(Mode::exclusive);
+  const Header locked = read(row);
+  ensure(locked.writer == transaction.xid_for_writing() &&
+             replace(row, locked, {locked.writer, locked.version, 0, 0}),
+         "a row was changed while another transaction had it locked");
   page.mark_dirty();
   transaction.wal.insert(record_bytes);
   page.unlock();
@@ -46,7 +62,7 @@ void Rows::update(Transaction& transaction, RowPage& page, uint64_t row, Version
 
 // Replaces the version, and gives false if a committed transaction already has.
 bool Rows::claim(Transaction& transaction, RowPage& page, uint64_t row, Version version,
-                 uint32_t record_bytes) const {
+                 Purpose purpose, uint32_t record_bytes) const {
   const Xid own = transaction.xid_for_writing();
   const LockTag tuple = {LockTag::Kind::tuple, id_, rank_of(row), version % Header::versions};
   bool has_tuple_lock = false;
@@ -55,7 +71,7 @@ bool Rows::claim(Transaction& transaction, RowPage& page, uint64_t row, Version 
   while (!claimed) {
     const Header header = read(row);
     if (header.is(version)) {
-      claimed = replace(row, header, {own, header.version + 1U, 0});
+      claimed = replace(row, header, {own, header.version + 1U, 0, purpose == Purpose::lock});
       continue;
     }
     if (!header.is(version + 1) || header.is_settled()) break;
@@ -77,18 +93,25 @@ bool Rows::claim(Transaction& transaction, RowPage& page, uint64_t row, Version 
   return claimed;
 }
 
-Rows::Version Rows::newest_version(Transaction& transaction, RowPage& page, uint64_t row) const {
+// From a committed version to the newest. Each one on the way is fetched, and again after a wait.
+Rows::Version Rows::follow_chain(Transaction& transaction, RowPage& page, uint64_t row,
+                                 Version version) const {
   while (true) {
     page.revisit();
     page.lock(Mode::shared);
     const Header header = read(row);
-    if (header.is_settled() || !transaction.is_in_progress(header.writer)) {
-      const Version version = settle(transaction, row, header);
+    const bool is_in_doubt = header.is(version + 1) && !header.is_settled();
+    if (is_in_doubt && transaction.is_in_progress(header.writer)) {
       page.unlock();
-      return version;
+      if (header.only_locked != 0) return version;  // So it will queue for the tuple lock.
+      transaction.wait_for(header.writer);
+      continue;
     }
+    const bool is_newest =
+        is_in_doubt ? !header.is(settle(transaction, row, header)) : header.is(version);
     page.unlock();
-    transaction.wait_for(header.writer);
+    if (is_newest) return version;
+    ++version;
   }
 }
 
@@ -96,8 +119,8 @@ Rows::Version Rows::newest_version(Transaction& transaction, RowPage& page, uint
 Rows::Version Rows::settle(Transaction& transaction, uint64_t row, Header seen) const {
   if (seen.is_settled()) return seen.version;
   const Transaction::Fate fate = transaction.fate_of(seen.writer);
-  const Header settled = fate.committed ? Header{seen.writer, seen.version, 1}
-                                        : Header{frozen_xid, seen.version - 1U, 1};
+  const Header settled = fate.committed ? Header{seen.writer, seen.version, 1, 0}
+                                        : Header{frozen_xid, seen.version - 1U, 1, 0};
   if (fate.may_be_hinted || !fate.committed) replace(row, seen, settled);  // Or another has.
   return settled.version;
 }

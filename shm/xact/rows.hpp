@@ -16,6 +16,18 @@ class RowPage {
   virtual void mark_dirty() = 0;
   // PostgreSQL asks the pool for it again.
   virtual void revisit() = 0;
+  // The private work of evaluating a statement's conditions on a newer version.
+  virtual void recheck_row() = 0;
+
+  void glance(Mode mode) {
+    lock(mode);
+    unlock();
+  }
+  // An UPDATE reads the version that it is about to replace once more, to form the new one.
+  void fetch_row() {
+    revisit();
+    glance(Mode::shared);
+  }
 
  protected:
   ~RowPage() = default;
@@ -48,6 +60,8 @@ class Rows {
 
   // With the page locked: the version that the transaction's snapshot sees.
   Version visible_version(Transaction& transaction, uint64_t row, PastXids past = {}) const;
+  // Likewise, for a scan that meets the version before the newest, which has a hint of its own.
+  void test_replaced_version(Transaction& transaction, uint64_t row) const;
   // An UPDATE under READ COMMITTED that has found this version. Call with the page unlocked.
   void update(Transaction& transaction, RowPage& page, uint64_t row, Version version,
               uint32_t record_bytes) const;
@@ -57,23 +71,28 @@ class Rows {
 
  private:
   struct Header {
-    static constexpr Version versions = 1U << 31;  // They wrap round.
+    static constexpr Version versions = 1U << 30;  // They wrap round.
 
     Xid writer;  // no_xid if nobody has written it in this run.
-    Version version : 31;
+    Version version : 30;
     uint32_t hinted : 1;
+    uint32_t
+        only_locked : 1;  // The writer has locked the version before, and is yet to replace it.
 
     bool is_settled() const { return writer == no_xid || hinted != 0; }
     bool is(Version other) const { return version == other % versions; }
   };
+
+  enum class Purpose : uint8_t { update, lock };
 
   Header read(uint64_t row) const;
   bool replace(uint64_t row, Header seen, Header wanted) const;
   Xid past_writer(uint64_t row, PastXids past) const;
   Version settle(Transaction& transaction, uint64_t row, Header seen) const;
   bool claim(Transaction& transaction, RowPage& page, uint64_t row, Version version,
-             uint32_t record_bytes) const;
-  Version newest_version(Transaction& transaction, RowPage& page, uint64_t row) const;
+             Purpose purpose, uint32_t record_bytes) const;
+  Version follow_chain(Transaction& transaction, RowPage& page, uint64_t row,
+                       Version version) const;
 
   std::string name_;
   uint32_t id_;

@@ -8,10 +8,10 @@ namespace {
 constexpr uint32_t snapshots_per_statement = 2;  // At Bind, and as the portal starts.
 constexpr uint32_t history_rows_per_page = 157;
 // Of account updates, those that find no room in their page and so must be indexed again. On a
-// real server this falls from nearly all to few as the table ages; it is about this after two
-// updates a page.
-constexpr double moved_percent = 30;
+// real server that is the first update of each page, so this holds after three updates a page.
+constexpr double moved_percent = 5;
 constexpr double share_under_lock = 0.125;  // Of a step's CPU time: the search within a page.
+constexpr double recheck_steps = 3;  // An estimate: it starts and runs the plan a second time.
 
 // Measured on PostgreSQL 15.18.
 namespace record_bytes {
@@ -19,6 +19,8 @@ constexpr uint32_t update_in_page = 72;
 constexpr uint32_t update_to_another_page = 171;
 constexpr uint32_t index_insert = 64;
 constexpr uint32_t history_insert = 79;
+constexpr uint32_t prune = 56;
+constexpr uint32_t hint = 49;  // An estimate, without the page's image.
 }  // namespace record_bytes
 
 // A table's further indexes have consecutive numbers, as if they had been made one after another.
@@ -37,7 +39,13 @@ class Backend::UsedPage final : public RowPage {
   void lock(Mode mode) override { backend_.lock_page(buffer_, tag_, mode); }
   void unlock() override { user_.unlock(buffer_); }
   void mark_dirty() override { user_.modify(buffer_); }
-  void revisit() override { UsedPage(backend_, tag_).let_go(); }
+  void revisit() override { user_.unpin(user_.read(tag_)); }
+  void recheck_row() override { backend_.work(recheck_steps); }
+
+  PageTag tag() const { return tag_; }
+  bool try_lock() const {
+    return user_.descriptors.content_lock(buffer_).try_acquire(user_.client, Mode::exclusive);
+  }
 
   void let_go() {
     user_.unpin(buffer_);
@@ -60,9 +68,9 @@ Backend::Backend(const Database& database, BufferUser& user, const Process& proc
       relation_ns_(speed * relation_cost),
       select_timing_(select_only_cost, speed, 1,
                      snapshots_per_statement + db_.accounts.depth() + 1),
-      tpcb_timing_(tpcb_like_cost, speed, 7, 5 * snapshots_per_statement + tpcb_pages()),
+      tpcb_timing_(tpcb_like_cost, speed, 7, 5 * snapshots_per_statement + tpcb_steps()),
       savepoint_timing_(savepoint_cost, speed, 1,
-                        snapshots_per_statement + account_update_pages()) {
+                        snapshots_per_statement + account_update_steps()) {
   if (db_.accounts.rows.has_writers()) db_.commits.prepare(transaction_.wal, process);
 }
 
@@ -99,23 +107,32 @@ void Backend::tpcb_like(std::span<uint64_t> accounts) {
   begin_statement();
   select(db_.accounts, accounts.back());
   begin_statement();
-  update(db_.tellers, teller);
+  update_hot_row(db_.tellers, teller);
   begin_statement();
-  update(db_.branches, branch);
+  update_hot_row(db_.branches, branch);
   begin_statement();
   insert_history();
   begin_statement();  // END
   transaction_.end(db_.commits.next_is_synchronous(client_) ? Ending::commit
                                                             : Ending::commit_asynchronously);
+  earlier_writers_.swap(writers_);
+  writers_.clear();
 }
 
-double Backend::account_update_pages() const {
-  return (db_.accounts.depth() + 2) * (1 + moved_percent / 100);
+// In steps of work: the search, the update itself, and its two further holds of the page's lock.
+double Backend::update_steps(const IndexedTable& table) {
+  return (table.is_scanned() ? table.heap_page_count() : table.depth() + 1) + 1 +
+         2 * share_under_lock;
 }
 
-double Backend::tpcb_pages() const {
-  return account_update_pages() + (db_.accounts.depth() + 1) + (db_.tellers.depth() + 2) +
-         (db_.branches.depth() + 2) + 1;
+// An account is either pruned for, or moved.
+double Backend::account_update_steps() const {
+  return update_steps(db_.accounts) + std::lerp(1, db_.accounts.depth() + 2, moved_percent / 100);
+}
+
+double Backend::tpcb_steps() const {
+  return account_update_steps() + (db_.accounts.depth() + 1) + update_steps(db_.tellers) +
+         update_steps(db_.branches) + 1;
 }
 
 // Once the run is over, transactions hurry to their end: a thousand may be queued on one row.
@@ -158,8 +175,7 @@ void Backend::lock_page(BufferId buffer, PageTag tag, Mode mode) {
 
 void Backend::look_at(PageTag tag) {
   UsedPage page(*this, tag);
-  page.lock(Mode::shared);
-  page.unlock();
+  page.glance(Mode::shared);
   page.let_go();
 }
 
@@ -173,36 +189,102 @@ void Backend::change(PageTag tag, uint32_t bytes) {
 }
 
 // Each page is let go before the next is read.
-Backend::Found Backend::find(const IndexedTable& table, uint64_t row) {
+void Backend::descend(const IndexedTable& table, uint64_t row) {
   for (uint32_t level = 0; level < table.depth(); ++level) look_at(table.index_page(level, row));
-  const BufferId buffer = user_.read(table.heap_page(row));
-  lock_page(buffer, table.heap_page(row), Mode::shared);
+}
+
+Rows::Version Backend::read_row(UsedPage& page, const IndexedTable& table, uint64_t row) {
+  page.lock(Mode::shared);
   const Rows::Version version = table.rows.visible_version(transaction_, row, *db_.past_xids);
-  user_.unlock(buffer);
-  work(1 - share_under_lock);
-  return {buffer, version};
+  page.unlock();
+  return version;
 }
 
 void Backend::select(const IndexedTable& table, uint64_t row) {
   bind(table.heap(), table.index(), LockMode::access_share);
-  user_.unpin(find(table, row).buffer);
+  descend(table, std::min(row, table.row_count() - 1));
+  if (row >= table.row_count()) return;
+  UsedPage page(*this, table.heap_page(row));
+  read_row(page, table, row);
+  page.let_go();
 }
 
-// A row that moves is first locked where it is.
-void Backend::update(const IndexedTable& table, uint64_t row, bool moves) {
+// The new version takes the room of the one that the page's last update left dead. If there is
+// none, the row is locked where it is, and moves.
+void Backend::update_account(uint64_t account) {
+  const IndexedTable& table = db_.accounts;
+  const bool moves = client_.random.draw(Chance::percent(moved_percent));
   bind(table.heap(), table.index(), LockMode::row_exclusive);
-  const Found found = find(table, row);
-  UsedPage page(*this, table.heap_page(row));
-  table.rows.update(transaction_, page, row, found.version,
-                    moves ? Rows::lock_record_bytes : record_bytes::update_in_page);
+  descend(table, account);
+  UsedPage page(*this, table.heap_page(account));
+  if (!moves) prune(page);
+  replace_row(page, table, account, read_row(page, table, account),
+              moves ? Rows::lock_record_bytes : record_bytes::update_in_page);
   page.let_go();
-  user_.unpin(found.buffer);
-  if (moves) move_row(table, row);
+  if (moves) move_row(table, account);
+  writers_.push_back(transaction_.xid_for_writing());
   drop_snapshot();
 }
 
-void Backend::update_account(uint64_t account) {
-  update(db_.accounts, account, client_.random.draw(Chance::percent(moved_percent)));
+void Backend::update_hot_row(const IndexedTable& table, uint64_t row) {
+  if (table.is_scanned()) return scan_and_update(table, row);
+  bind(table.heap(), table.index(), LockMode::row_exclusive);
+  descend(table, row);
+  UsedPage page(*this, table.heap_page(row));
+  replace_row(page, table, row, read_row(page, table, row), record_bytes::update_in_page);
+  page.let_go();
+  drop_snapshot();
+}
+
+// It tests all versions on a page, oldest first, and updates its own before it goes on to the next
+// page. The index is locked only in case it needs an entry, and is unlocked as the statement ends.
+void Backend::scan_and_update(const IndexedTable& table, uint64_t row) {
+  bind(table.heap(), table.index(), LockMode::row_exclusive);
+  for (uint32_t block = 0; block < table.heap_page_count(); ++block) {
+    UsedPage page(*this, page_tag(table.heap(), block));
+    std::optional<Rows::Version> found;
+    page.lock(Mode::shared);
+    const uint64_t first = table.rows_before(block);
+    const uint64_t end = table.rows_before(block + 1);
+    for (uint64_t each = first; each < end; ++each)
+      table.rows.test_replaced_version(transaction_, each);
+    for (uint64_t each = first; each < end; ++each) {
+      const Rows::Version version = table.rows.visible_version(transaction_, each, *db_.past_xids);
+      if (each == row) found = version;
+    }
+    page.unlock();
+    if (found) replace_row(page, table, row, *found, record_bytes::update_in_page);
+    page.let_go();
+  }
+  transaction_.locks.unlock_relation(static_cast<RelationId>(table.index()),
+                                     LockMode::row_exclusive);
+  drop_snapshot();
+}
+
+void Backend::replace_row(UsedPage& page, const IndexedTable& table, uint64_t row,
+                          Rows::Version version, uint32_t bytes) {
+  page.fetch_row();
+  page.revisit();
+  table.rows.update(transaction_, page, row, version, bytes);
+  work(1);
+}
+
+// It must ask whether the dead version's writer committed, and hints that.
+void Backend::prune(UsedPage& page) {
+  if (!page.try_lock()) return;
+  if (!earlier_writers_.empty()) {
+    transaction_.fate_of(earlier_writers_.back());
+    earlier_writers_.pop_back();
+  }
+  if (db_.is_logged.size() > 0) {
+    cpu::Observed<bool>& is_logged = db_.is_logged[block_of(page.tag()) % db_.is_logged.size()];
+    if (!is_logged.get()) transaction_.wal.insert(record_bytes::hint);
+    is_logged.set(true);
+  }
+  page.mark_dirty();
+  work(1);
+  transaction_.wal.insert(record_bytes::prune);
+  page.unlock();
 }
 
 // Indexing the new version looks at the old one, for uniqueness.

@@ -12,6 +12,7 @@ class Backend {
   // `speed` is the ratio of its CPU times to the real server's.
   Backend(const Database& database, BufferUser& user, const Process& process, double speed);
 
+  // The account may be one beyond the last.
   void select_only(uint64_t account);
   // One account for each savepoint, and one for the script itself. It reorders them.
   void tpcb_like(std::span<uint64_t> accounts);
@@ -29,13 +30,9 @@ class Backend {
           driver_ns(speed * static_cast<double>(cost.driver) / statements) {}
   };
 
-  struct Found {
-    BufferId buffer;  // Still pinned.
-    Rows::Version version;
-  };
-
-  double account_update_pages() const;
-  double tpcb_pages() const;
+  static double update_steps(const IndexedTable& table);
+  double account_update_steps() const;
+  double tpcb_steps() const;
   void work(double steps);
   void begin_statement();
   void bind(Relation table, std::optional<Relation> index, LockMode mode);
@@ -44,10 +41,15 @@ class Backend {
   void lock_page(BufferId buffer, PageTag tag, Mode mode);
   void look_at(PageTag tag);
   void change(PageTag tag, uint32_t record_bytes);
-  Found find(const IndexedTable& table, uint64_t row);
+  void descend(const IndexedTable& table, uint64_t row);
+  Rows::Version read_row(UsedPage& page, const IndexedTable& table, uint64_t row);
   void select(const IndexedTable& table, uint64_t row);
-  void update(const IndexedTable& table, uint64_t row, bool moves = false);
   void update_account(uint64_t account);
+  void update_hot_row(const IndexedTable& table, uint64_t row);
+  void scan_and_update(const IndexedTable& table, uint64_t row);
+  void replace_row(UsedPage& page, const IndexedTable& table, uint64_t row, Rows::Version version,
+                   uint32_t record_bytes);
+  void prune(UsedPage& page);
   void move_row(const IndexedTable& table, uint64_t row);
   void insert_history();
 
@@ -62,6 +64,9 @@ class Backend {
   Timing savepoint_timing_;
   const Timing* timing_ = nullptr;
   bool has_snapshot_ = false;
+  // Its own committed XIDs stand in for those that pruning meets.
+  std::vector<Xid> writers_;
+  std::vector<Xid> earlier_writers_;
   uint64_t history_rows_ = 0;
   uint32_t history_page_ = 0;
 };

@@ -39,8 +39,13 @@ struct Database {
         accounts(context, "AccountRow",
                  {Relation::accounts, Relation::accounts_index, uint64_t{100'000} * scale, 61}),
         tellers(context, "TellerRow",
-                {Relation::tellers, Relation::tellers_index, uint64_t{10} * scale, 185}),
-        branches(context, "BranchRow", {Relation::branches, Relation::branches_index, scale, 226}),
+                {Relation::tellers, Relation::tellers_index, uint64_t{10} * scale, 185,
+                 bloated_pages(context)}),
+        branches(
+            context, "BranchRow",
+            {Relation::branches, Relation::branches_index, scale, 226, bloated_pages(context)}),
+        is_logged(context.layout.array<cpu::Observed<bool>>(
+            "AccountPageLogged", logged_flags_wanted(context), Paging::sparse)),
         history_pages(context.layout.one<cpu::Atomic<uint32_t>>("HistoryPages")),
         past_xids(context.layout.one<PastXids>("PastXids")),
         commits(context),
@@ -54,11 +59,25 @@ struct Database {
   IndexedTable accounts;
   IndexedTable tellers;
   IndexedTable branches;
+  // With checksums, whether an account page has been logged since the checkpoint at the run's
+  // start. The real one is its LSN, which costs no access of its own.
+  Array<cpu::Observed<bool>> is_logged;
   cpu::Atomic<uint32_t>* history_pages;
   PastXids* past_xids;  // Set before the run starts.
   Commits commits;
   Connections connections;
   Drivers drivers;
+
+ private:
+  // A page that others have pinned cannot be pruned, so hot rows overflow into new ones. After
+  // 50,000 transactions, real tables had 2 or 3 pages with 8 clients, and 16 to 32 with 32.
+  static uint32_t bloated_pages(const RunContext& context) {
+    return (context.pace.client_count + 2) / 3;
+  }
+  uint32_t logged_flags_wanted(const RunContext& context) const {
+    const bool wanted = context.settings[setting::checksums] && accounts.rows.has_writers();
+    return wanted ? std::min(accounts.heap_page_count(), 1U << 24) : 0;
+  }
 };
 
 }  // namespace shmlab

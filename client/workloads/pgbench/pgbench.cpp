@@ -14,6 +14,7 @@ class PgbenchWorkload : public PoolWorkload {
   explicit PgbenchWorkload(const RunContext& context)
       : PoolWorkload(context),
         writes_(Chance::percent(settings_[setting::writes])),
+        absent_(Chance::percent(settings_[setting::absent])),
         db_(context),
         commits_(context.layout, "Commits"),
         pace_(context.pace.without_think()),
@@ -44,6 +45,8 @@ class PgbenchWorkload : public PoolWorkload {
         for (uint64_t& account : to_update) account = accounts.next(client.random);
         backend.tpcb_like(to_update);
         ++commits;
+      } else if (client.random.draw(absent_)) {
+        backend.select_only(db_.accounts.row_count());
       } else {
         backend.select_only(accounts.next(client.random));
       }
@@ -82,6 +85,12 @@ class PgbenchWorkload : public PoolWorkload {
     return settle([&](std::vector<PageRequest>& requests) {
       const uint64_t row = accounts.next(random);
       const bool writes = random.draw(writes_);
+      if (!writes && random.draw(absent_)) {
+        for (uint32_t level = 0; level < table.depth(); ++level) {
+          requests.push_back({table.index_page(level, table.row_count() - 1)});
+        }
+        return;
+      }
       for (int visit = 0; visit < (writes ? 2 : 1); ++visit) {
         for (uint32_t level = 0; level < table.depth(); ++level) {
           requests.push_back({table.index_page(level, row)});
@@ -92,6 +101,7 @@ class PgbenchWorkload : public PoolWorkload {
   }
 
   Chance writes_;
+  Chance absent_;
   Database db_;
   Tally commits_;
   Pace pace_;

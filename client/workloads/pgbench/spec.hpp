@@ -20,22 +20,33 @@ inline constexpr CountSetting long_transaction_age(
      .max = "100000000",
      .help = "XIDs that others have used since it began, each to update one row"});
 
+inline constexpr PercentSetting absent(
+    {.name = "absent",
+     .fallback = "0",
+     .help = "share of select-only's lookups that ask for a key beyond the last row"});
+
+inline constexpr FlagSetting checksums(
+    {.name = "checksums",
+     .fallback = "on",
+     .help = "data checksums, for which a page's first hint after a checkpoint is logged"});
+
 }  // namespace setting
 
 constexpr std::string_view driver_role = "driver";
 constexpr std::string_view long_transaction_role = "long transaction";
 
-// CPU time a transaction, measured on PostgreSQL 15.18 with prepared statements on an AMD EPYC.
+// CPU time a transaction, without the wake-ups. With these, one client takes as long as the real 18
+// does under `server`, with prepared statements on epyc-192cpu.
 struct ScriptCost {
   Nanoseconds backend;
   Nanoseconds driver;
 };
-constexpr ScriptCost select_only_cost = {18 * microsecond, 11 * microsecond};
-constexpr ScriptCost tpcb_like_cost = {152 * microsecond, 77 * microsecond};
+constexpr ScriptCost select_only_cost = {8600, 900};
+constexpr ScriptCost tpcb_like_cost = {50 * microsecond, 5 * microsecond};
 // An estimate: one of tpcb-like's updates, sent together with its SAVEPOINT and RELEASE.
-constexpr ScriptCost savepoint_cost = {30 * microsecond, 11 * microsecond};
-// Of planning with one more index: from Tomas Vondra's figures for one client with 10 and with 100.
-constexpr Nanoseconds relation_cost = 1200;
+constexpr ScriptCost savepoint_cost = {12 * microsecond, 1 * microsecond};
+// Of planning with one more index, likewise from one client, with 100 of them.
+constexpr Nanoseconds relation_cost = 1850;
 
 inline bool runs_tpcb_like(const Settings& settings) {
   return settings[setting::script] == Script::tpcb_like;

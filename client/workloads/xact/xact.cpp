@@ -28,9 +28,10 @@ class BarePage final : public RowPage {
 
   void lock(Mode mode) override { lock_.acquire(client_, mode); }
   void unlock() override { lock_.release(client_); }
-  // Without a pool there is nothing to write out, or to look up.
+  // Without a pool or a plan there is nothing to write out, look up or evaluate.
   void mark_dirty() override {}
   void revisit() override {}
+  void recheck_row() override {}
 
  private:
   Client& client_;
