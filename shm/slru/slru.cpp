@@ -112,7 +112,7 @@ Slru::Found Slru::find_or_free(WalUser& user, SlruPage page, WhileWritten while_
 }
 
 // An empty slot; or else the oldest that is valid; or else the oldest. Never the latest page.
-// Relaxed, all: the lock is held exclusive.
+// Relaxed, all: the lock is held exclusive, and only a latest page of this bank matters.
 SlruSlot Slru::choose_victim(SlruPage page) const {
   cpu::Atomic<uint32_t>& counter = bank_counters_[bank_of(page)];
   const uint32_t count = counter.load(cpu::relaxed);

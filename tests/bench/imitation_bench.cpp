@@ -83,8 +83,9 @@ TEST_CASE("pgbench does as the real server does", "[server][imitation]") {
     for (const Test& each : tests) {
       for (const int clients : {8, 64, 192}) {
         const std::string both = fmt::format(" --clients {} --machine epyc-192cpu", clients);
-        const Json real = lab.result_of(fmt::format(
-            "run server --tree {} {}{}", test::postgres_tree(release), each.real_flags, both));
+        const Json real =
+            lab.result_of(fmt::format("run server --repeat 3 --tree {} {}{}",
+                                      test::postgres_tree(release), each.real_flags, both));
         const Json own = lab.result_of(
             fmt::format("run pgbench --postgres {} {}{}", release, each.own_flags, both));
         errors.push_back(compare_points(fmt::format("{} {} x{}", release, each.name, clients),

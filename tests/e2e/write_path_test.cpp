@@ -1,5 +1,6 @@
 // WAL, the lock manager and the SLRUs, through pgbench and their own workloads.
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
@@ -36,16 +37,67 @@ TEST_CASE("pgbench takes the locks that a lone backend must", "[write-path]") {
 
   const Json writer = run(lone + "--script tpcb-like --commit-time 1us");
   CHECK(acquires_each(writer, "relation") == 9);
-  CHECK(acquires_each(writer, "LockFastPath") == 12);
+  CHECK(acquires_each(writer, "LockFastPath") == 14);
   CHECK(acquires_each(writer, "LockManager") == 2);
   CHECK(acquires_each(writer, "MultiXactGen") == 1);
-  CHECK(each(writer, "wal_records") == Approx(5.6).margin(0.2));
+  CHECK(each(writer, "wal_records") == Approx(7).margin(0.2));
   CHECK(each(writer, "wal_flushes") == 1);
 
   const Json saver = run(lone + "--script tpcb-like --commit-time 0 --savepoints 3");
   CHECK(each(saver, "xids") == 4);
   CHECK(acquires_each(saver, "LockManager") == 8);
   CHECK(each(saver, "wal_flushes") < 0.1);
+}
+
+TEST_CASE("with checksums, only a page's first hint is logged", "[write-path]") {
+  const auto records = [](const std::string& checksums) {
+    const Json point =
+        run("pgbench --script tpcb-like --scale 1 --clients 1 --ops 20000 --think 0 "
+            "--commit-time 0 --checksums " +
+            checksums);
+    return point.at("metrics").at("wal_records").get<double>();
+  };
+  // The accounts have 1640 pages. The margin is for the rows that move, which are drawn at random.
+  CHECK(records("on") - records("off") == Approx(1640).margin(250));
+}
+
+TEST_CASE("hot tables are scanned until many clients have bloated them", "[write-path]") {
+  const std::string writers = "pgbench --script tpcb-like --ops 5 --think 0 --commit-time 0 ";
+  // A scan's index is unlocked early, which takes the fast path's lock once more.
+  CHECK(acquires_each(run(writers + "--clients 8"), "LockFastPath") == 14);
+  CHECK(acquires_each(run(writers + "--clients 32"), "LockFastPath") == 12);
+}
+
+TEST_CASE("a lookup that finds no row reads only the index", "[write-path]") {
+  const std::string lookups = "pgbench --scale 1 --ops 100 --think 0 --absent ";
+  CHECK(acquires_each(run(lookups + "0"), "BufferContent") == 3);
+  CHECK(acquires_each(run(lookups + "100"), "BufferContent") == 2);
+}
+
+TEST_CASE("up to 17, a process that has waited takes its partition again", "[write-path]") {
+  // Otherwise each lock takes it twice: to be acquired, and to be released.
+  const auto beyond_two = [](const std::string& release) {
+    const Json point =
+        run("xact --table-rows 1 --clients 8 --ops 20 --commit-time 100us --machine "
+            "xeon-2s64c --postgres " +
+            release);
+    return acquires_each(point, "LockManager") - 2 * each(point, "table_locks");
+  };
+  CHECK(beyond_two("17") > 1);
+  CHECK(beyond_two("18") == Approx(0).margin(1e-9));
+}
+
+TEST_CASE("each of the model's seeds puts relations in other partitions", "[write-path]") {
+  // A commit takes each partition that it has a lock in.
+  std::set<double> counts;
+  for (int seed = 1; seed <= 5; ++seed) {
+    counts.insert(acquires_each(
+        run(fmt::format("lmgr --relations 16 --fast-path-slots 0 --clients 1 --ops 1 --machine "
+                        "xeon-2s64c --seed {}",
+                        seed)),
+        "LockManager"));
+  }
+  CHECK(counts.size() > 1);
 }
 
 TEST_CASE("what does not fit in the fast path goes to the lock table", "[write-path]") {
@@ -84,6 +136,8 @@ TEST_CASE("on a hot row, waiters follow its versions and race", "[write-path]") 
   CHECK(acquires_each(point, "tuple") > 0.1);
   // In a queue each would wait for one XID, beside locking its own.
   CHECK(acquires_each(point, "transactionid") > 3);
+  // Each wait is followed by a fetch of the same version, and one of the next.
+  CHECK(each(point, "hits") > 20 + 2 * (acquires_each(point, "transactionid") - 2));
 }
 
 TEST_CASE("only an overflow under a long transaction sends readers to pg_subtrans",
@@ -148,7 +202,7 @@ TEST_CASE("a comparison of releases says what differs between them", "[write-pat
   const std::string command =
       "shmlab compare lmgr --ops 10 --repeat 1 --format markdown --postgres ";
   CHECK_THAT(shell(command + "17,18 --lwlock cas,atomic").out,
-             Contains("differ here in fast-path-slots. Nothing else"));
+             Contains("differ here in fast-path-slots, lock-retake. Nothing else"));
   CHECK_THAT(shell(command + "16,17").out, Contains("differ here in no setting"));
   CHECK_THAT(shell(command + "17").out, !Contains("differ here"));
 }
