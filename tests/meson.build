@@ -22,6 +22,7 @@ unit_sources = files(
 
 sim_sources = files(
   'sim/checker_test.cpp',
+  'sim/commit_log_test.cpp',
   'sim/fiber_test.cpp',
   'sim/guest_test.cpp',
   'sim/litmus_test.cpp',
