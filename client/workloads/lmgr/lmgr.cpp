@@ -39,7 +39,7 @@ class LockManagerWorkload : public Workload {
         change(user, client.random.below(relation_count()));
         ++changes;
       } else {
-        query(user);
+        query(client, user);
       }
       user.end_transaction();
     }
@@ -65,13 +65,17 @@ class LockManagerWorkload : public Workload {
   }
 
   // It ends as one that writes the first relation, which it must be let do ahead of waiting DDL.
-  void query(LockUser& user) const {
+  void query(Client& client, LockUser& user) const {
     for (RelationId relation = 0; relation < relation_count(); ++relation) {
       user.lock_relation(relation, LockMode::access_share);
       const uint64_t first = definitions_[relation].first.get();
       if (first != definitions_[relation].second.get()) {
         fail("mutual-exclusion", "relation {} was changed under a weak lock", relation);
       }
+    }
+    // As a scan's UPDATE does with an index, which DDL may have moved to the table meanwhile.
+    if (client.checking() && client.random.below(2) == 0) {
+      user.unlock_relation(relation_count() - 1, LockMode::access_share);
     }
     user.lock_relation(0, LockMode::row_exclusive);
   }

@@ -115,8 +115,6 @@ void Backend::tpcb_like(std::span<uint64_t> accounts) {
   begin_statement();  // END
   transaction_.end(db_.commits.next_is_synchronous(client_) ? Ending::commit
                                                             : Ending::commit_asynchronously);
-  earlier_writers_.swap(writers_);
-  writers_.clear();
 }
 
 // In steps of work: the search, the update itself, and its two further holds of the page's lock.
@@ -217,7 +215,8 @@ void Backend::update_account(uint64_t account) {
   bind(table.heap(), table.index(), LockMode::row_exclusive);
   descend(table, account);
   UsedPage page(*this, table.heap_page(account));
-  if (!moves) prune(page);
+  const Xid last_writer = take_earlier_writer();
+  if (!moves) prune(page, last_writer);
   replace_row(page, table, account, read_row(page, table, account),
               moves ? Rows::lock_record_bytes : record_bytes::update_in_page);
   page.let_go();
@@ -269,13 +268,19 @@ void Backend::replace_row(UsedPage& page, const IndexedTable& table, uint64_t ro
   work(1);
 }
 
+// An own XID stands in for that of a page's last writer. It is from the transaction before last,
+// since the last one's is still on the hot rows, and one lookup would serve for both.
+Xid Backend::take_earlier_writer() {
+  if (writers_.size() < size_t{2} * (1 + db_.savepoint_count)) return no_xid;
+  const Xid writer = writers_.front();
+  writers_.pop_front();
+  return writer;
+}
+
 // It must ask whether the dead version's writer committed, and hints that.
-void Backend::prune(UsedPage& page) {
+void Backend::prune(UsedPage& page, Xid last_writer) {
   if (!page.try_lock()) return;
-  if (!earlier_writers_.empty()) {
-    transaction_.fate_of(earlier_writers_.back());
-    earlier_writers_.pop_back();
-  }
+  if (last_writer != no_xid) transaction_.fate_of(last_writer);
   if (db_.is_logged.size() > 0) {
     cpu::Observed<bool>& is_logged = db_.is_logged[block_of(page.tag()) % db_.is_logged.size()];
     if (!is_logged.get()) transaction_.wal.insert(record_bytes::hint);

@@ -2,6 +2,8 @@
 // docs/pgbench.md lists the steps, and what is left out.
 #pragma once
 
+#include <deque>
+
 #include "client/workloads/pgbench/database.hpp"
 #include "shm/buffers/user.hpp"
 
@@ -49,7 +51,8 @@ class Backend {
   void scan_and_update(const IndexedTable& table, uint64_t row);
   void replace_row(UsedPage& page, const IndexedTable& table, uint64_t row, Rows::Version version,
                    uint32_t record_bytes);
-  void prune(UsedPage& page);
+  Xid take_earlier_writer();
+  void prune(UsedPage& page, Xid last_writer);
   void move_row(const IndexedTable& table, uint64_t row);
   void insert_history();
 
@@ -64,9 +67,7 @@ class Backend {
   Timing savepoint_timing_;
   const Timing* timing_ = nullptr;
   bool has_snapshot_ = false;
-  // Its own committed XIDs stand in for those that pruning meets.
-  std::vector<Xid> writers_;
-  std::vector<Xid> earlier_writers_;
+  std::deque<Xid> writers_;  // Of its latest updates of accounts.
   uint64_t history_rows_ = 0;
   uint32_t history_page_ = 0;
 };

@@ -40,10 +40,10 @@ struct Database {
                  {Relation::accounts, Relation::accounts_index, uint64_t{100'000} * scale, 61}),
         tellers(context, "TellerRow",
                 {Relation::tellers, Relation::tellers_index, uint64_t{10} * scale, 185,
-                 bloated_pages(context)}),
+                 bloated_pages(context, 6)}),
         branches(
             context, "BranchRow",
-            {Relation::branches, Relation::branches_index, scale, 226, bloated_pages(context)}),
+            {Relation::branches, Relation::branches_index, scale, 226, bloated_pages(context, 3)}),
         is_logged(context.layout.array<cpu::Observed<bool>>(
             "AccountPageLogged", logged_flags_wanted(context), Paging::sparse)),
         history_pages(context.layout.one<cpu::Atomic<uint32_t>>("HistoryPages")),
@@ -70,9 +70,11 @@ struct Database {
 
  private:
   // A page that others have pinned cannot be pruned, so hot rows overflow into new ones. After
-  // 50,000 transactions, real tables had 2 or 3 pages with 8 clients, and 16 to 32 with 32.
-  static uint32_t bloated_pages(const RunContext& context) {
-    return (context.pace.client_count + 2) / 3;
+  // 50,000 transactions at scale 10, real branches had 1 to 3 pages with 8 clients, and about 32
+  // with
+  // 32. Tellers had about half as many.
+  static uint32_t bloated_pages(const RunContext& context, uint32_t clients_per_page) {
+    return (context.pace.client_count - 1) / clients_per_page + 1;
   }
   uint32_t logged_flags_wanted(const RunContext& context) const {
     const bool wanted = context.settings[setting::checksums] && accounts.rows.has_writers();

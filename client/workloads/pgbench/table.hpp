@@ -11,7 +11,7 @@ namespace shmlab {
 
 class PgbenchTable {
  public:
-  // With `pages_min`, it has been bloated to that many pages, and its rows are spread over them.
+  // With `pages_min`, it has been bloated to that many pages.
   PgbenchTable(Relation heap, Relation index, uint64_t row_count, uint32_t rows_per_page,
                uint32_t pages_min = 1)
       : heap_(heap),
@@ -19,10 +19,11 @@ class PgbenchTable {
         row_count_(row_count),
         rows_per_page_(rows_per_page),
         heap_page_count_(std::max(pages_for(rows_per_page), pages_min)) {
-    if (heap_page_count_ == pages_min) rows_per_page_ = pages_for(pages_min);
     // The planner's sum for reading it all: it takes each page to be as full as they were at first.
     const auto rows_each = static_cast<double>(std::min<uint64_t>(row_count, rows_per_page));
     is_scanned_ = heap_page_count_ * (1 + rows_each * row_cost) < index_scan_cost;
+    // While there are so few pages, real rows are mostly still where they began.
+    if (!is_scanned_ && heap_page_count_ == pages_min) rows_per_page_ = pages_for(pages_min);
     for (uint64_t rows_below = leaf_entries;; rows_below *= inner_entries) {
       levels_.insert(levels_.begin(), {rows_below, index_page_count_});
       index_page_count_ += pages_for(rows_below);
