@@ -268,10 +268,10 @@ void Backend::replace_row(UsedPage& page, const IndexedTable& table, uint64_t ro
   work(1);
 }
 
-// An own XID stands in for that of a page's last writer. It is from the transaction before last,
-// since the last one's is still on the hot rows, and one lookup would serve for both.
+// An own XID stands in for that of a page's last writer. It is three transactions old, since a
+// later one may be the last that was looked up, for a hot row, and would cost nothing.
 Xid Backend::take_earlier_writer() {
-  if (writers_.size() < size_t{2} * (1 + db_.savepoint_count)) return no_xid;
+  if (writers_.size() < size_t{3} * (1 + db_.savepoint_count)) return no_xid;
   const Xid writer = writers_.front();
   writers_.pop_front();
   return writer;
