@@ -10,7 +10,7 @@
 namespace shmlab::bench {
 namespace {
 
-// A lock that is taken less often, in both, comes too few times in a window to be counted to 10%.
+// A lock that both take less often than this, a transaction, is shown but not judged.
 constexpr double acquires_each_min = 0.2;
 // Of the clients' time. Below it, nobody would say that anything is waited for.
 constexpr double wait_share_min = 0.005;
@@ -47,9 +47,14 @@ void compare_counts(const std::string& label, const Json& own, const Json& real)
   int judged = 0;
   for (const auto& [lock, real_count] : acquires_each(real)) {
     const double own_count = own_counts[lock];
-    if (real_count == 0 || std::max(real_count, own_count) < acquires_each_min) continue;
-    at_most(fmt::format("{}: {} {:.2f} / {:.2f}", label, lock, own_count, real_count),
-            percent_off(own_count, real_count), 10, "% off");
+    if (real_count == 0) continue;
+    const std::string row =
+        fmt::format("{}: {} {:.2f} / {:.2f}", label, lock, own_count, real_count);
+    if (std::max(real_count, own_count) < acquires_each_min) {
+      show(row, percent_off(own_count, real_count), "% off");
+      continue;
+    }
+    at_most(row, percent_off(own_count, real_count), 10, "% off");
     ++judged;
   }
   CHECK(judged >= 4);  // Even select-only takes as many.
