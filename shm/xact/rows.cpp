@@ -52,9 +52,9 @@ void Rows::update(Transaction& transaction, RowPage& page, uint64_t row, Version
   page.revisit();
   page.lock(Mode::exclusive);
   const Header locked = read(row);
-  ensure(locked.writer == transaction.xid_for_writing() &&
-             replace(row, locked, {locked.writer, locked.version, 0, 0}),
-         "a row was changed while another transaction had it locked");
+  const Xid own = transaction.xid_for_writing();
+  const bool replaced = locked.writer == own && replace(row, locked, {own, locked.version, 0, 0});
+  ensure(replaced, "a row was changed while another transaction had it locked");
   page.mark_dirty();
   transaction.wal.insert(record_bytes);
   page.unlock();

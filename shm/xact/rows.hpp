@@ -76,8 +76,7 @@ class Rows {
     Xid writer;  // no_xid if nobody has written it in this run.
     Version version : 30;
     uint32_t hinted : 1;
-    uint32_t
-        only_locked : 1;  // The writer has locked the version before, and is yet to replace it.
+    uint32_t only_locked : 1;  // The writer is yet to replace the version that it has locked.
 
     bool is_settled() const { return writer == no_xid || hinted != 0; }
     bool is(Version other) const { return version == other % versions; }

@@ -70,9 +70,8 @@ struct Database {
 
  private:
   // A page that others have pinned cannot be pruned, so hot rows overflow into new ones. After
-  // 50,000 transactions at scale 10, real branches had 1 to 3 pages with 8 clients, and about 32
-  // with
-  // 32. Tellers had about half as many.
+  // 50,000 transactions at scale 10, real branches had 1 to 3 pages with 8 clients, and a page for
+  // each of 32 clients. Tellers had about half as many.
   static uint32_t bloated_pages(const RunContext& context, uint32_t clients_per_page) {
     return (context.pace.client_count - 1) / clients_per_page + 1;
   }
