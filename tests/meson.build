@@ -22,6 +22,7 @@ unit_sources = files(
 
 sim_sources = files(
   'sim/checker_test.cpp',
+  'sim/commit_log_test.cpp',
   'sim/fiber_test.cpp',
   'sim/guest_test.cpp',
   'sim/litmus_test.cpp',
@@ -66,6 +67,7 @@ bench_sources = files(
   'bench/checker_bench.cpp',
   'bench/command_bench.cpp',
   'bench/hints_bench.cpp',
+  'bench/imitation_bench.cpp',
   'bench/intervals_bench.cpp',
   'bench/lock_bench.cpp',
   'bench/model_bench.cpp',
