@@ -128,6 +128,7 @@ int report_command(const Arguments& arguments) {
   if (const std::string old = arguments.text(setting::baseline); !old.empty()) {
     compare_with_baseline(result, join_results({old}), old);
   }
+  if (arguments.has(setting::rank) || result.baseline) result.rejudged_by = arguments.line;
   const bool regressed = result.baseline && result.baseline->regressions > 0;
   const int status = presenter.present(result);
   return regressed || !result.missing_shards.empty() ? 1 : status;

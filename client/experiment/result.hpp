@@ -213,6 +213,7 @@ struct Result {
   HostInfo host;
   std::vector<HostInfo> hosts;  // Only if there are several.
   std::vector<std::string> commands;
+  std::string rejudged_by;  // A `report` that has changed the question. It is not saved.
   std::optional<ScenarioInfo> scenario;
   std::optional<Shards> shard;
   std::vector<std::string> missing_shards;

@@ -132,8 +132,7 @@ void Run::add_warnings(Trial& trial) const {
   const auto starved = std::ranges::count(trial.client_ops, 0);
   const bool all_were_due = pace_.gap_ns * pace_.client_count < trial.seconds * second;
   if (starved > 0 && trial.ops > 0 && all_were_due && trial.violations.empty()) {
-    trial.warnings.emplace_back(
-        "some clients completed nothing, so their latency is a lower bound");
+    trial.warnings.emplace_back("some clients starved, so latency is a lower bound");
   }
 }
 

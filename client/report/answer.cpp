@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "client/experiment/verdicts.hpp"
 #include "client/report/columns.hpp"
 #include "client/report/curve.hpp"
 #include "client/report/figures.hpp"
@@ -124,7 +125,7 @@ class Rivalry {
     if (some.size() == 1) {
       const bool is_only = !record.is_partly_unjudged() && record.kind() != Record::mixed &&
                            std::ranges::none_of(record.judged, [](const GridEntry* each) {
-                             return each->judgement.value().reason == Reason::too_noisy;
+                             return each->judgement.value().reason > Reason::no_difference;
                            });
       const std::string where =
           grid_.levels.size() == 1 ? "" : (is_only ? " only " : " ") + at(level_of(most));
@@ -153,18 +154,21 @@ class Rivalry {
                            extent_of(record.better, record), published, worse(),
                            extent_of(record.worse, record));
       default:
-        return fmt::format("against {}, {} {}{}", rival, name, unclear_in_words(record), published);
+        return unclear_in_words(record, name, rival) + published;
     }
   }
 
-  std::string unclear_in_words(const Record& record) const {
-    constexpr std::array words = {"shows no difference", "is too close for the model to tell",
-                                  "is too noisy to say", "cannot be judged from one trial",
-                                  "cannot be judged",    "FAILED"};
-    const bool is_partly = record.kind() == Record::unjudged && !record.judged.empty();
-    return is_partly ? fmt::format("shows nothing clear at the {} of {} points that can be judged",
-                                   record.judged.size(), record.alternative->entries.size())
-                     : words.at(record.kind() - Record::same);
+  static std::string unclear_in_words(const Record& record, const std::string& name,
+                                      const std::string& rival) {
+    constexpr std::array forms = {
+        "{} shows no difference from {}",    "{} is too close to {} for the model to tell",
+        "{} against {} is too noisy to say", "{} cannot be judged against {} from one trial",
+        "{} cannot be judged against {}",    "{} FAILED, in its comparison with {}"};
+    if (record.kind() != Record::unjudged || record.judged.empty())
+      return fmt::format(fmt::runtime(forms.at(record.kind() - Record::same)), name, rival);
+    return fmt::format(
+        "{} does not clearly differ from {} at the {} of {} points that can be judged", name, rival,
+        record.judged.size(), record.alternative->entries.size());
   }
 
   // "Also faster: 9.6 and 14; too noisy to say: 18."
@@ -267,6 +271,17 @@ std::string check_in_words(const Comparison& comparison) {
   return fmt::format("The checker found {} violation{}.", failures == 0 ? "no" : "a", where);
 }
 
+// At a fixed rate, that says more than any cost.
+std::string lag_in_words(const Grid& grid) {
+  GridEntries behind;
+  for (const GridEntry& entry : grid.entries()) {
+    if (fell_behind(entry.point())) behind.push_back(&entry);
+  }
+  if (behind.empty()) return "";
+  const std::string who = points_in_words(grid, behind);
+  return (who.empty() ? "nothing kept up" : who + " did not keep up") + " with the rate; ";
+}
+
 std::string figures_in_words(const Grid& grid) {
   const Comparison& comparison = grid.comparison;
   if (comparison.is_one_point()) return lone_point_in_words(comparison);
@@ -286,8 +301,14 @@ std::string figures_in_words(const Grid& grid) {
 std::string origin_of(const Comparison& comparison) {
   if (comparison.is_on(Engine::native))
     return "measured on " + counted(comparison.host().cpus, "CPU");
-  const bool one_machine = !comparison.differs_in(setting::machine.name);
-  return "PREDICTED" + (one_machine ? " for " + comparison.first().text(setting::machine) : "");
+  constexpr size_t named_max = 3;
+  std::vector<std::string> machines;
+  for (const Row* row : comparison.rows()) {
+    const std::string machine = row->point->text(setting::machine);
+    if (std::ranges::count(machines, machine) == 0) machines.push_back(machine);
+    if (machines.size() > named_max) return "PREDICTED for several machines";
+  }
+  return "PREDICTED for " + listed(machines);
 }
 
 Answer answer_of(const Grid& grid) {
@@ -296,7 +317,7 @@ Answer answer_of(const Grid& grid) {
   if (sizes_a_pool(comparison)) {
     if (std::string words = sizing_headline(comparison); !words.empty()) return {"", words};
   }
-  return {capitalised(origin_of(comparison)), figures_in_words(grid)};
+  return {capitalised(origin_of(comparison)), lag_in_words(grid) + figures_in_words(grid)};
 }
 
 }  // namespace shmlab

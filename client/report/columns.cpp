@@ -42,7 +42,7 @@ Cell judged_cell(const Judgement& judgement, const Quantity& quantity) {
   }
   std::string text = clear_ratio(judgement, quantity);
   if (quantity.is_throughput())
-    text = (judgement.ratio ? text + " " : "") + judgement.verdict_name();
+    text = (judgement.ratio ? text + ", " : "") + judgement.verdict_name();
   return {text, judgement.verdict == Judgement::Outcome::faster ? Tone::good : Tone::bad};
 }
 

@@ -55,8 +55,7 @@ bool is_wrong(const Point& point, const std::string& setting) {
   return std::ranges::count(point.wrong_strategies, setting) != 0;
 }
 
-std::string add_keys(Row& row, const std::vector<std::string>& names, const Values& values,
-                     std::string_view separator) {
+std::string add_keys(Row& row, const std::vector<std::string>& names, const Values& values) {
   std::vector<std::string> phrases;
   for (const std::string& name : names) {
     const auto value = values.find(name);
@@ -65,7 +64,7 @@ std::string add_keys(Row& row, const std::vector<std::string>& names, const Valu
     row.phrases.push_back(has_it ? phrase_for(name, row.keys.back(), names.size() == 1) : "");
     if (has_it) phrases.push_back(row.phrases.back());
   }
-  return join(phrases, separator);
+  return join(phrases);
 }
 
 // Where no column shows the wrong strategy, the tag must not seem to be about another value.
@@ -115,8 +114,8 @@ void name_rows(Comparison& comparison) {
 
   for (size_t i = 0; i < rows.size(); ++i) {
     Row& row = *rows[i];
-    row.conditions = add_keys(row, outer, conditions[i], ", ");
-    row.variant = add_keys(row, inner, variants[i], " with ");
+    row.conditions = add_keys(row, outer, conditions[i]);
+    row.variant = add_keys(row, inner, variants[i]);
     if (row.point->is_known_wrong()) tag_as_wrong(row, comparison.key_headings);
   }
 }

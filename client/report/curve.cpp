@@ -62,7 +62,8 @@ std::string course_in_words(const Grid& grid, const GridEntries& curve) {
   const GridEntries entries = judgeable(curve);
   if (entries.size() < 2) return "";
   const Setting* swept = lookup_setting(grid.level_headings[grid.swept_key()]);
-  if (swept == nullptr || swept->type > Type::pages) return "";  // Only numbers have an order.
+  if (grid.sweeps_clients() || swept == nullptr || swept->type > Type::pages)
+    return "";  // Only numbers have an order.
   std::optional<Judgement> judgement = grid.judge(*entries.back(), *entries.front());
   if (!judgement || judgement->verdict == Judgement::Outcome::same) return "";
   const Quantity& quantity = grid.comparison.ranked_by;
@@ -70,7 +71,8 @@ std::string course_in_words(const Grid& grid, const GridEntries& curve) {
     const double ratio = entries.back()->value() / entries.front()->value();
     judgement->ratio = {quantity.better() == Better::less ? 1 / ratio : ratio};
   }
-  return fmt::format("{} from {} to {}", clear_ratio(*judgement, quantity), key_of(entries.front()),
+  return fmt::format("{} {} from {} {} to {}", quantity.heading(),
+                     clear_ratio(*judgement, quantity), swept->name, key_of(entries.front()),
                      key_of(entries.back()));
 }
 

@@ -16,7 +16,8 @@ struct Bend {
 
 std::optional<Bend> bend_of(const Grid& grid, const GridEntries& curve);
 
-// "peaks at 32", or "1.80x from 128MB to 1GB". Empty if there is nothing clear to say.
+// "peaks at 32", or "throughput 1.80x from buffers 128MB to 1GB". Empty if there is nothing clear
+// to say.
 std::string course_in_words(const Grid& grid, const GridEntries& curve);
 
 }  // namespace shmlab

@@ -78,7 +78,7 @@ void add_evidence(Document& document, const Grid& grid, Depth depth) {
   // The command shows the settings, unless they are in a file.
   if (!stands_alone && comparison.result->scenario && depth != Depth::details) {
     const std::string shared = join(comparison.shared_settings(false), " ");
-    if (!shared.empty()) document.note("with " + shared);
+    if (!shared.empty()) document.note("settings: " + shared);
   }
   const bool is_refused = sizes_a_pool(comparison) && !has_sizing_answer(comparison);
   for (const std::string& warning : warnings_of(grid, depth == Depth::details)) {
@@ -117,8 +117,7 @@ void add_overall(Document& document, const Result& result) {
 Document describe(const Result& result, Depth depth) {
   Document document;
   const auto is_checked = [](const Point& point) { return point.engine == Engine::checker; };
-  if (depth == Depth::answer && std::ranges::none_of(result.points, is_checked))
-    document.width = Document::mail_width;
+  if (std::ranges::none_of(result.points, is_checked)) document.width = Document::mail_width;
   const ScenarioInfo scenario = result.scenario.value_or(ScenarioInfo{});
   document.heading(scenario.title.empty() ? scenario.name : scenario.title);
   document.paragraph(scenario.question);
@@ -143,12 +142,13 @@ Document describe(const Result& result, Depth depth) {
     if (depth == Depth::details) add_details(document, grid);
     if (has_figures)
       (depth == Depth::details ? add_published_table : add_published_words)(document, grid);
-    document.paragraph(join(*own_trust++, " "));
+    document.note(join(*own_trust++, " "));
   }
   if (!result.commands.empty())
-    closing.push_back(fmt::format("Made by shmlab {}:", result.host.version));
+    closing.push_back(fmt::format("By shmlab {}:", result.host.version));
   document.paragraph(join(closing, " "));
   for (const std::string& command : result.commands) document.command(command);
+  document.command(result.rejudged_by);
   return document;
 }
 

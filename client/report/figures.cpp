@@ -11,15 +11,6 @@
 namespace shmlab {
 namespace {
 
-std::string three_figures(double value) {
-  const double size = std::abs(value);
-  if (size == 0) return "0";
-  if (size < 0.001 || size >= 1e9) return fmt::format("{:.2e}", value);
-  const double rounded = std::stod(fmt::format("{:.2e}", value));
-  const int exponent = static_cast<int>(std::floor(std::log10(std::abs(rounded))));
-  return fmt::format("{:.{}f}", rounded, std::max(0, 2 - exponent));
-}
-
 std::string scaled(double value, double step, std::initializer_list<const char*> units) {
   const char* const* unit = units.begin();
   for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= step;
@@ -28,6 +19,15 @@ std::string scaled(double value, double step, std::initializer_list<const char*>
 }
 
 }  // namespace
+
+std::string three_figures(double value) {
+  const double size = std::abs(value);
+  if (size == 0) return "0";
+  if (size < 0.001 || size >= 1e9) return fmt::format("{:.2e}", value);
+  const double rounded = std::stod(fmt::format("{:.2e}", value));
+  const int exponent = static_cast<int>(std::floor(std::log10(std::abs(rounded))));
+  return fmt::format("{:.{}f}", rounded, std::max(0, 2 - exponent));
+}
 
 std::string show_number(double value) { return scaled(value, 1000, {"", "k", "M", "G", "T"}); }
 

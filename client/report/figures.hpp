@@ -8,7 +8,8 @@
 
 namespace shmlab {
 
-std::string show_number(double value);  // 0.123, 12.3, 1.23k, 123M; whole numbers stay whole.
+std::string three_figures(double value);  // With no unit.
+std::string show_number(double value);    // 0.123, 12.3, 1.23k, 123M; whole numbers stay whole.
 std::string show_time(double nanoseconds);
 std::string show_size(double bytes);
 std::string show_percent(double share);           // Of 1.

@@ -12,14 +12,14 @@ double clients_of(const GridEntry* entry) {
   return entry->point().number(setting::clients).value_or(0);
 }
 
-Strip strip_of(const Row& row, const std::vector<size_t>& keys, std::string_view separator) {
+Strip strip_of(const Row& row, const std::vector<size_t>& keys) {
   Strip strip;
   std::vector<std::string> phrases;
   for (const size_t key : keys) {
     strip.keys.push_back(row.keys[key]);
     if (!row.phrases[key].empty()) phrases.push_back(row.phrases[key]);
   }
-  strip.name = join(phrases, separator);
+  strip.name = join(phrases);
   return strip;
 }
 
@@ -74,8 +74,8 @@ void Grid::lay_out(const std::vector<size_t>& level_keys, const std::vector<size
   for (const Row* row : rows) {
     places_[row->index] = entries_.size();
     GridEntry& entry = entries_.emplace_back(GridEntry{row});
-    entry.level = place_of(strip_of(*row, level_keys, ", "), levels, level_places);
-    Strip alternative = strip_of(*row, other_keys, " with ");
+    entry.level = place_of(strip_of(*row, level_keys), levels, level_places);
+    Strip alternative = strip_of(*row, other_keys);
     // One value may be listed twice, to see the noise.
     if (const size_t count = ++seen[{entry.level, alternative.keys}]; count > 1) {
       const std::string run = fmt::format("run {}", count);

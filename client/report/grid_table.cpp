@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "client/experiment/verdicts.hpp"
 #include "client/report/columns.hpp"
 #include "client/report/figures.hpp"
 #include "config/base/text.hpp"
@@ -99,13 +100,17 @@ std::string ratio_of_figures(const Judgement& judgement, const Quantity& quantit
   if (!judgement.ratio || quantity.better() != Better::less)
     return clear_ratio(judgement, quantity);
   const double ratio = judgement.ratio->value;
-  return ratio > 1 ? "1/" + show_number(ratio) : show_ratio(1 / ratio);
+  return ratio > 1 ? "1/" + three_figures(ratio) : show_ratio(1 / ratio);
 }
 
 // A scenario's own columns, and the throughput where something else is judged.
 std::vector<Quantity> extras_of(const Comparison& comparison) {
   std::vector<Quantity> extras;
-  if (!comparison.ranked_by.is_throughput() && !comparison.first().number(setting::rate))
+  const auto keeps_its_rate = [](const Row* row) {
+    return row->point->number(setting::rate) && !fell_behind(*row->point);
+  };
+  if (!comparison.ranked_by.is_throughput() &&
+      !std::ranges::all_of(comparison.rows(), keeps_its_rate))
     extras.push_back(Quantity::throughput());
   for (const std::string& name : comparison.experiment->columns) {
     const Quantity extra =
@@ -124,7 +129,6 @@ std::string caption_of(const Grid& grid) {
   std::string caption =
       comparison.differs_in(Comparison::workload_key) ? "" : comparison.first().workload + ", ";
   caption += quantity.is_throughput() ? comparison.operation() + "s a second" : quantity.heading();
-  if (quantity.better() == Better::less) caption += " (less is better)";
   const auto judged = std::ranges::find_if(
       grid.entries(), [](const GridEntry& entry) { return entry.against != nullptr; });
   if (judged == grid.entries().end()) return caption;
@@ -142,13 +146,10 @@ struct Word {
 Word word_for(const GridEntry& entry, const Quantity& quantity) {
   const Judgement& judgement = entry.judgement.value();
   if (judgement.ratio && !judgement.ratio->low)
-    return {ratio_of_figures(judgement, quantity) + "?", "?: one trial gives no verdict"};
+    return {ratio_of_figures(judgement, quantity) + "?", "? one trial"};
   if (judgement.reason == Judgement::Reason::too_noisy) return {"noisy"};
   if (judgement.reason != Judgement::Reason::unresolved) return {"same"};
-  const std::optional<Explanation>& prediction = entry.point().prediction;
-  return {ratio_of_figures(judgement, quantity) + "~",
-          fmt::format("~: may be under the model's {:g}x resolution",
-                      prediction ? prediction->resolution.value_or(1) : 1)};
+  return {ratio_of_figures(judgement, quantity) + "~", "~ too close to tell"};
 }
 
 }  // namespace
@@ -162,7 +163,8 @@ Table grid_table(const Grid& grid, const EntryCell& cell_of, const std::vector<Q
   if (grid.alternatives.size() == 1 || grid.levels.size() > across_max) return usual;
   Table transposed = alternatives_down(grid, cell_of, extras);
   const auto is_long = [](const Strip& each) { return each.name.size() > heading_max; };
-  const bool reads_badly = !extras.empty() || std::ranges::any_of(grid.alternatives, is_long);
+  const bool reads_badly = grid.level_headings.size() == 1 &&
+                           (!extras.empty() || std::ranges::any_of(grid.alternatives, is_long));
   if (reads_badly && fits(transposed)) return transposed;
   return fits(usual) || text_width(usual) <= text_width(transposed) ? usual : transposed;
 }
@@ -184,6 +186,7 @@ void add_figures(Document& document, const Grid& grid) {
       word = {ratio_of_figures(entry.judgement.value(), quantity)};
       cell.tone = entry.is(Judgement::Outcome::faster) ? Tone::good : Tone::bad;
     }
+    if (word.text.starts_with("1/")) legend.insert("1/N is N times less");
     if (!word.meaning.empty()) legend.insert(word.meaning);
     cell.aside = word.text;
     return cell;
@@ -200,10 +203,11 @@ void add_figures(Document& document, const Grid& grid) {
     }
     left_out.insert(left_out.begin(), extras.back().heading());
   }
-  if (!left_out.empty()) legend.insert("in --details: " + join(left_out));
   table.caption = caption_of(grid);
+  if (quantity.better() == Better::less) table.caption += "; less is better";
+  for (const std::string& meaning : legend) table.caption += "; " + meaning;
   document.table(std::move(table));
-  document.note(join({legend.begin(), legend.end()}, "; "));
+  if (!left_out.empty()) document.note("in --details: " + join(left_out));
 }
 
 }  // namespace shmlab

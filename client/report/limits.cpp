@@ -12,6 +12,7 @@ namespace {
 struct Limit {
   double share = 0;  // Of the clients' time, or 0 if the cause has none.
   std::string cause;
+  std::string detail = {};  // For where there is room.
 };
 
 uint64_t cpus_of(const Comparison& comparison, const Point& point) {
@@ -25,7 +26,12 @@ Limit transfers_of(const Point& point, const Explanation& prediction) {
   const Explanation::Line& line = prediction.hottest_lines.front();
   const double share =
       line.time_lost_ns / (point.seconds() * second * point.number(setting::clients).value_or(1));
-  if (share >= all / 2 && share <= 1) return {share, "fetching " + name_of(line)};
+  // A line also counts the time of fetches that its process did not wait out.
+  const size_t field = line.meaning.rfind(" (");
+  if (share >= all / 2) {
+    return {std::min(share, all), "fetching " + name_of(line).substr(0, field),
+            field == std::string::npos ? "" : line.meaning.substr(field)};
+  }
   if (prediction.hottest_structures.empty()) return {all, "fetching cache lines"};
   return {all, "fetching cache lines, chiefly " + prediction.hottest_structures.front().name};
 }
@@ -43,7 +49,8 @@ Limit limit_of(const Comparison& comparison, const Point& point) {
     limit = transfers_of(point, *point.prediction);
   if (point.prediction && point.prediction->time_split.waiting_for_cpu > limit.share)
     limit = {point.prediction->time_split.waiting_for_cpu, "waiting for a CPU"};
-  if (point.number(setting::rate) && point.unjudged.empty()) return {0, ""};
+  if (point.number(setting::rate) && point.unjudged.empty())
+    return {0, "the rate that it was given"};
   if (limit.share >= worth_naming) return limit;
   if (const auto most = most_contended(point); most && !point.client_time)
     return {0, "its longest wait is for " + most->lock};
@@ -55,13 +62,14 @@ Limit limit_of(const Comparison& comparison, const Point& point) {
 }
 
 struct Line {
-  std::vector<std::string> names;
+  std::vector<const Strip*> alternatives;
   std::string course;
   std::string cause;
   double least_share;
   double most_share;
+  std::string detail;
 
-  std::string text() const {
+  std::string text(size_t of_count) const {
     const auto percent = [](double share) { return fmt::format("{:.0f}", 100 * share); };
     std::string limit = cause;
     if (most_share > 0) {
@@ -69,20 +77,28 @@ struct Line {
       limit.insert(0, (is_one ? "" : percent(least_share) + " to ") + percent(most_share) + "% ");
     }
     const std::string words = course + (course.empty() || limit.empty() ? "" : "; ") + limit;
-    return names.front().empty() ? words : join(names) + ": " + words;
+    std::vector<std::string> names;
+    for (const Strip* each : alternatives)
+      names.push_back(alternatives.size() > 1 ? each->in_sentence() : each->name);
+    const std::string who = names.size() > 1 && names.size() == of_count ? "all" : join(names);
+    const std::string line = who.empty() ? words : who + ": " + words;
+    constexpr size_t bullet_width = 2;
+    const bool has_room =
+        names.size() == 1 && bullet_width + line.size() + detail.size() <= Document::mail_width;
+    return has_room ? line + detail : line;
   }
 };
 
 }  // namespace
 
 std::string limit_in_words(const Comparison& comparison, const Point& point) {
-  const auto [share, cause] = limit_of(comparison, point);
+  const auto [share, cause, detail] = limit_of(comparison, point);
   if (share == 0) return "";
-  return fmt::format("The clients spend {:.0f}% of their time {}.", 100 * share, cause);
+  return fmt::format("The clients spend {:.0f}% of their time {}.", 100 * share, cause + detail);
 }
 
 void add_limits(Document& document, const Grid& grid) {
-  constexpr size_t apart_max = 6;  // Of more alternatives, those with one limit share a line.
+  constexpr size_t apart_max = 6;  // Of more alternatives, those with one cause share a line.
   constexpr size_t lines_max = 24;
   const Strip& level = grid.levels[grid.busiest_level()];
   std::vector<Line> lines;
@@ -92,20 +108,24 @@ void add_limits(Document& document, const Grid& grid) {
         grid.alternatives.size() > 1 ? course_in_words(grid, grid.curve_through(*entry)) : "";
     if (course.empty() && limit.cause.empty()) continue;
     auto line = std::ranges::find_if(lines, [&](const Line& each) {
-      return level.entries.size() > apart_max && each.course == course &&
-             each.cause == limit.cause && each.names.size() < lines_max;
+      const bool may_share = level.entries.size() > apart_max || limit.share == 0;
+      return may_share && each.course == course && each.cause == limit.cause &&
+             each.alternatives.size() < lines_max;
     });
     if (line == lines.end() && lines.size() == lines_max) break;
     if (line == lines.end())
-      line = lines.insert(line, {{}, course, limit.cause, limit.share, limit.share});
+      line = lines.insert(line, {{}, course, limit.cause, limit.share, limit.share, limit.detail});
     const Strip& alternative = grid.alternatives[entry->alternative];
-    line->names.push_back(level.entries.size() > apart_max ? alternative.in_sentence()
-                                                           : alternative.name);
+    line->alternatives.push_back(&alternative);
     line->least_share = std::min(line->least_share, limit.share);
     line->most_share = std::max(line->most_share, limit.share);
   }
+  const auto is_paced = [](const GridEntry* entry) {
+    return entry->point().number(setting::rate) && entry->is_judgeable();
+  };
+  if (grid.levels.size() == 1 && std::ranges::all_of(level.entries, is_paced)) return;
   std::vector<std::string> items;
-  for (const Line& line : lines) items.push_back(line.text());
+  for (const Line& line : lines) items.push_back(line.text(level.entries.size()));
   if (lines.size() == lines_max) items.emplace_back("--details has every point");
   document.list(fmt::format("Limits{} (shares of the clients' time):",
                             level.name.empty() ? "" : " " + at(level.name)),

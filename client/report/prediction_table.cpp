@@ -46,7 +46,7 @@ void add_costs(Document& document, const std::vector<Cost>& costs, const char* h
 }
 
 void explain_point(Document& document, const Point& point, bool with_zeros) {
-  Table time = {{{"clients' time", Column::key}, {"share"}, {"", Column::bar}}};
+  Table time = {{{"what the clients' CPUs did", Column::key}, {"share"}, {"", Column::bar}}};
   for (const auto& [share, heading] : time_split_of(point)) {
     if (with_zeros || share > 0)
       time.rows.push_back({heading, show_percent(share), show_bar(share)});

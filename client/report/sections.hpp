@@ -23,6 +23,8 @@ Answer answer_of(const Grid& grid);
 std::string origin_of(const Comparison& comparison);  // "PREDICTED for xeon-4s32c"
 std::string limit_in_words(const Comparison& comparison, const Point& point);
 Sentences trust_in(const Grid& grid, bool in_full);
+// "9.4 from 64 clients; 9.6 and 18 at 128". Nothing for all points.
+std::string points_in_words(const Grid& grid, const GridEntries& entries);
 // Unless they are wanted `exactly`, those that differ only in their numbers are one.
 std::vector<std::string> warnings_of(const Grid& grid, bool exactly);
 std::vector<std::string> warnings_in(const Result& result);  // All, each with its experiment.

@@ -50,7 +50,7 @@ void add_releases(Sentences& sentences, const Comparison& comparison, bool in_fu
   for (const auto& [setting, value] : release_settings(choices_of(setting::postgres).back())) {
     if (tells_two_apart(values_of(comparison, *setting))) names.emplace_back(setting->name);
   }
-  sentences.push_back(fmt::format("The releases differ in {}; nothing else is modelled.",
+  sentences.push_back(fmt::format("Releases differ in {}; nothing else that changed is modelled.",
                                   names.empty() ? "no setting here"
                                   : in_full || names.size() <= named_max
                                       ? listed(names)
@@ -70,6 +70,27 @@ void add_model(Sentences& sentences, const Comparison& comparison) {
   }
 }
 
+// "7 trials of 200ms a point"
+std::string effort_in_words(const Grid& grid) {
+  std::set<size_t> counts;
+  std::set<std::string> lengths;
+  for (const GridEntry& entry : grid.entries()) {
+    counts.insert(entry.point().trials.size());
+    lengths.insert(entry.point().text(setting::duration));
+  }
+  const bool has_length = lengths.size() == 1 && !lengths.contains("-");
+  return fmt::format("{}{}{} a point", counts.size() > 1 ? "At least " : "",
+                     counted(*counts.begin(), "trial"),
+                     has_length ? " of " + *lengths.begin() : "");
+}
+
+std::string precision_in_words(double factor) {
+  if (factor <= 1) return "";
+  return fmt::format(
+      "; the ratios hold to {}, with 95% confidence",
+      factor < 2 ? fmt::format("{:.0f}%", std::ceil(100 * (factor - 1))) : show_ratio(factor));
+}
+
 void add_host(Sentences& sentences, const Grid& grid) {
   constexpr double noticeable = 0.005;
   const Comparison& comparison = grid.comparison;
@@ -85,20 +106,12 @@ void add_host(Sentences& sentences, const Grid& grid) {
     is_matched |= std::abs(entry.value() - own) > noticeable * own;
     const auto [ratio, low, high] = *entry.judgement->ratio;
     if (entry.is(Judgement::Outcome::same) || !low || !high) continue;
-    widest = std::max({widest, 1 - *low / ratio, *high / ratio - 1});
+    widest = std::max({widest, ratio / *low, *high / ratio});
   }
   if (is_matched)
-    sentences.emplace_back("Each figure is its baseline's median times their paired ratio.");
-  const auto trials = [](const GridEntry& entry) { return entry.point().trials.size(); };
-  const Point& briefest = std::ranges::min_element(grid.entries(), {}, trials)->point();
-  if (briefest.trials.empty()) return;
-  const std::string length = briefest.settings.contains(std::string(setting::duration.name))
-                                 ? " of " + briefest.text(setting::duration)
-                                 : "";
-  sentences.push_back(fmt::format(
-      "{}{} a point{}.", counted(briefest.trials.size(), "trial"), length,
-      widest > 0 ? fmt::format("; the ratios' 95% intervals reach {:.0f}%", std::ceil(100 * widest))
-                 : ""));
+    sentences.emplace_back(
+        "Unless noisy, a figure is its baseline's median times their paired ratio.");
+  sentences.push_back(effort_in_words(grid) + precision_in_words(widest) + ".");
 }
 
 }  // namespace

@@ -34,7 +34,36 @@ std::string levels_in_words(const Grid& grid, const std::vector<size_t>& levels,
   return at(listed(names));
 }
 
-// "9.4 from 64 clients; 9.6 and 18 at 128". Nothing for all points.
+// Warnings that differ only in their numbers are of one kind.
+std::string kind_of(const Point& point, std::string text) {
+  if (point.unsettled && text == point.unjudged) return "unsettled";
+  std::erase_if(text, [](unsigned char each) { return std::isdigit(each) != 0 || each == '.'; });
+  return text;
+}
+
+struct Warning {
+  std::string kind;
+  std::set<std::string> texts;
+  std::string first_text;
+  GridEntries entries;
+};
+
+std::string text_of(const Warning& warning) {
+  if (warning.kind != "unsettled")
+    return warning.first_text + (warning.texts.size() > 1 ? " (for the first of them)" : "");
+  Nanoseconds needed = 0;
+  for (const GridEntry* entry : warning.entries) {
+    try {
+      needed = std::max(needed, parse_time(entry->point().unsettled.value().duration_needed));
+    } catch (const UserError&) {  // In a file that was edited.
+      return warning.first_text;
+    }
+  }
+  return "not settled, so no verdict; give --duration " + spell_time(needed);
+}
+
+}  // namespace
+
 std::string points_in_words(const Grid& grid, const GridEntries& entries) {
   if (entries.size() == grid.entries().size()) return "";
   std::map<size_t, std::set<size_t>> levels_by_alternative;
@@ -58,36 +87,6 @@ std::string points_in_words(const Grid& grid, const GridEntries& entries) {
   }
   return join(phrases, "; ");
 }
-
-// Warnings that differ only in their numbers are of one kind.
-std::string kind_of(const Point& point, std::string text) {
-  if (point.unsettled && text == point.unjudged) return "unsettled";
-  std::erase_if(text, [](unsigned char each) { return std::isdigit(each) != 0 || each == '.'; });
-  return text;
-}
-
-struct Warning {
-  std::string kind;
-  std::set<std::string> texts;
-  std::string first_text;
-  GridEntries entries;
-};
-
-std::string text_of(const Warning& warning) {
-  if (warning.kind != "unsettled")
-    return warning.first_text + (warning.texts.size() > 1 ? ", or the like" : "");
-  Nanoseconds needed = 0;
-  for (const GridEntry* entry : warning.entries) {
-    try {
-      needed = std::max(needed, parse_time(entry->point().unsettled.value().duration_needed));
-    } catch (const UserError&) {  // In a file that was edited.
-      return warning.first_text;
-    }
-  }
-  return "not settled, so no verdict; give --duration " + spell_time(needed);
-}
-
-}  // namespace
 
 std::vector<std::string> warnings_of(const Grid& grid, bool exactly) {
   constexpr size_t shown_max = 12;

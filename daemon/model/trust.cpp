@@ -11,8 +11,8 @@ std::string_view error_on(Evidence evidence) {
       return "On published queue benchmarks that it was not fitted to, the model's median error is "
              "194%: 82% on one machine and 378% on the other.";
     case Evidence::servers:
-      return "Against real PostgreSQL servers, the model's median error is 41%, and one point in "
-             "ten is off by over 115%.";
+      return "Against real servers, the model's median error is 41%, and 1 point in 10 is off by "
+             "over 115%.";
     case Evidence::real_code:
       return "Against 16 published points from one real server, the model's median error is 33%, "
              "and its worst 119%.";

@@ -119,6 +119,7 @@ class Atomic {
   }
 
   // Outside the schedule: for set-up, checks at rest and observers. Relaxed, as in Observed.
+  // On the model it misses the caller's own store for as long as that is in the store buffer.
   T peek() const { return static_cast<T>(__atomic_load_n(&bits_, __ATOMIC_RELAXED)); }
   void init(T value) { __atomic_store_n(&bits_, static_cast<Bits>(value), __ATOMIC_RELAXED); }
 

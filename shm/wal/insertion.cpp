@@ -55,7 +55,9 @@ WalWord* WalUser::find_buffer(WalPosition position) {
     // Freeing a buffer waits for earlier insertions, so ours must show that it is not one of them.
     if (wal.copies_in_parallel) wal.insert_lock(lock_index_).publish(client, position);
     prepare_buffers(page);
-    ensure(wal.page_in_buffer_of(page).peek() == page, "a WAL page lost its buffer while in use");
+    // Relaxed: whoever prepared it held the lock that we have held since.
+    ensure(wal.page_in_buffer_of(page).load(cpu::relaxed) == page,
+           "a WAL page lost its buffer while in use");
   }
   last_page_ = page;
   return wal.word_at(position);

@@ -103,7 +103,7 @@ TEST_CASE("figures agree with the paired ratio, and no ratio stands beside an un
                         Contains("no difference: atomic; too noisy to say: xadd") &&
                         Contains("times their paired ratio"));
   const std::string details = words_of(result, "--details");
-  CHECK_THAT(details, Contains("own median") && Contains("2.80k"));
+  CHECK_THAT(details, Contains("cas 3.20k 100% 2.80k"));
   CHECK_FALSE(std::regex_search(details, std::regex("\\dx (same|no difference|noisy|too noisy)")));
 }
 
@@ -114,8 +114,20 @@ TEST_CASE("a figure without a verdict is not talked away", "[answer]") {
   result["points"][5]["unsettled"] = {{"cause", "its throughput was still rising"},
                                       {"duration_needed", "2s"}};
   CHECK_THAT(words_of(result),
-             Contains("nothing clear at the 2 of 3 points") && Contains("cas: unclear past 2") &&
+             Contains("at the 2 of 3 points that can be judged") &&
+                 Contains("cas: unclear past 2") &&
                  Contains("* cas at 4 clients: not settled, so no verdict; give --duration 2s"));
+}
+
+TEST_CASE("the answer says who missed the rate, and which report changed the question",
+          "[answer]") {
+  const std::string paced =
+      "shmlab compare lock --lwlock spinlock,atomic --shared 100 --clients 8 --rate 2000000 "
+      "--machine xeon-4s32c";
+  CHECK_THAT(unwrapped(shell(paced).out),
+             Contains(": spinlock did not keep up with the rate;") && Contains("throughput"));
+  const Json result = with_rates("--lwlock cas,atomic", {steady(1000), steady(2000)});
+  CHECK_THAT(words_of(result, "--rank fairness"), Catch::EndsWith("--rank fairness "));
 }
 
 TEST_CASE("a warning is said once, with its points and its experiment", "[answer]") {

@@ -57,6 +57,14 @@ std::string expecting_failures(const std::string& script) {
 
 }  // namespace
 
+TEST_CASE("the README's answer is what its command gives", "[docs]") {
+  const std::string answer = commands_in(source_path("README.md"), "```text");
+  const size_t command = answer.rfind("\nshmlab ");
+  REQUIRE(command != std::string::npos);
+  INFO("Paste the new answer there, and save docs/answer.png again.");
+  CHECK(shell(answer.substr(command)).out == answer);
+}
+
 TEST_CASE("the commands in the docs run", "[docs]") {
   const std::string page = GENERATE(from_range(pages()));
   const std::string commands = commands_in(page);

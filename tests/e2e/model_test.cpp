@@ -3,8 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "config/base/text.hpp"
 #include "config/settings/machine.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/processes.hpp"
 #include "tests/support/program.hpp"
 
 namespace shmlab::test {
@@ -46,6 +48,21 @@ TEST_CASE("every workload runs on the model, and one seed gives one result", "[m
   CHECK(total == Approx(1));
   CHECK(point_of(command) == point);
   CHECK(point_of(command + " --seed 2")["prediction"] != point["prediction"]);
+}
+
+TEST_CASE("every release and every correct strategy keeps its invariants on the model", "[model]") {
+  const WorkloadSpec& workload = workload_named(GENERATE(from_range(own_workloads())));
+  const bool has_writes = is_among(own_settings_of(workload), setting_named("writes"));
+  const std::string command =
+      fmt::format("compare {} --clients 1,4 --ops 150 --repeat 1 --machine xeon-4s32c{}",
+                  workload.name, has_writes ? " --writes 30" : "");
+  result_of(command + " --postgres " + join(choices_of(setting::postgres), ","));
+  // Each workload has its own strategies tried, and `pgbench` those of all that it is made of.
+  for (const Setting* each :
+       workload.name == "pgbench" ? own_settings_of(workload) : workload.module.settings) {
+    if (each->type == Type::strategy && each->name != "policy")
+      result_of(fmt::format("{} --{} all", command, each->name));
+  }
 }
 
 TEST_CASE("a prediction keeps to ops, duration, rate and think", "[model]") {

@@ -204,7 +204,7 @@ TEST_CASE("a comparison of releases says what differs between them", "[write-pat
   CHECK_THAT(shell(command + "17,18 --lwlock cas,atomic").out,
              Contains("differ in fast-path-slots and lock-retake; nothing else"));
   CHECK_THAT(shell(command + "16,17").out, Contains("differ in no setting"));
-  CHECK_THAT(shell(command + "17").out, !Contains("releases differ"));
+  CHECK_THAT(shell(command + "17").out, !Contains("Releases differ"));
 }
 
 TEST_CASE("under the combined header, lwlock does not govern content locks", "[write-path]") {

@@ -31,7 +31,8 @@ Chart chart_of_rows(Chart::Kind kind, std::string title, const Rows& rows,
   Chart chart = {kind, std::move(title), std::move(show)};
   for (const Row* row : rows) {
     const std::string name = row->name();
-    chart.labels.push_back(name.empty() ? row->point->workload : name);
+    chart.labels.push_back((name.empty() ? row->point->workload : name) +
+                           (row->point->warnings.empty() ? "" : " *"));
   }
   return chart;
 }
@@ -79,6 +80,8 @@ std::optional<Landmark> where_cpus_fill(const Comparison& comparison, const Grid
   const double each = (processes(*after) - processes(before)) / (clients(*after) - clients(before));
   if (!(each > 0) || cpus == 0) return {};
   const double at = std::max(1.0, std::round(clients(before) + (full - processes(before)) / each));
+  constexpr double beyond_max = 2;  // Further out, it would only squeeze the lines.
+  if (at > beyond_max * clients(curve.back())) return {};
   return Landmark{at, counted(cpus, "CPU") + (each > 1 ? " filled, with drivers" : " filled")};
 }
 
@@ -111,8 +114,9 @@ std::vector<Chart> lines_along(const Setting& across, const Chart& blank, const 
       panel = panels.insert(panel, blank);
       panel->title = title;
       panel->across = across.name;
-      if (&across == &setting::clients &&
-          !(comparison.differs_in(setting::machine.name) && others.empty()))
+      const bool has_one_machine =
+          std::ranges::count(grid.alternative_headings, setting::machine.name) == 0;
+      if (&across == &setting::clients && has_one_machine)
         panel->landmark = where_cpus_fill(comparison, grid.curve_through(grid.of(*row)));
     }
     const bool is_alternative = std::ranges::count(grid.alternative_headings, across.name) != 0;
@@ -185,6 +189,7 @@ Chart beside_published(const Grid& grid) {
 Chart latencies(const Rows& rows) {
   Chart chart = chart_of_rows(Chart::dots, "Latency percentiles", rows, show_time);
   chart.logarithmic = true;
+  for (const Latency::Level& level : Latency::levels()) chart.series_named(level.name);
   for (double at = 0; const Row* row : rows) {
     for (const Latency::Level& level : Latency::levels()) {
       const double time = (row->point->latency_ns.*level.time).value_or(0);
@@ -193,6 +198,7 @@ Chart latencies(const Rows& rows) {
     }
     ++at;
   }
+  std::erase_if(chart.series, [](const Series& series) { return series.marks.empty(); });
   return chart;
 }
 
@@ -276,13 +282,26 @@ Chart hottest_lines(const Rows& rows) {
   });
 }
 
-std::string subtitle_of(const Comparison& comparison) {
+std::string source_of(const Comparison& comparison) {
   const std::string workload =
       comparison.differs_in(Comparison::workload_key) ? "" : comparison.first().workload + ", ";
   if (has_sizing_answer(comparison)) return workload + "measured by replaying the trace";
   if (comparison.is_on(Engine::model)) return workload + origin_of(comparison) + ", not measured";
   return fmt::format("{}measured on {} ({})", workload, comparison.host().cpu,
                      counted(comparison.host().cpus, "CPU"));
+}
+
+// A picture may travel without its table.
+std::string subtitle_of(const Comparison& comparison) {
+  std::vector<std::string> parts = {source_of(comparison),
+                                    join(comparison.shared_settings(false), " ")};
+  const std::vector<const Row*> rows = comparison.rows();
+  const auto warned =
+      std::ranges::count_if(rows, [](const Row* row) { return !row->point->warnings.empty(); });
+  if (warned > 0)
+    parts.push_back(fmt::format("* warnings on {} of {}", warned, counted(rows.size(), "point")));
+  std::erase(parts, "");
+  return join(parts, "; ");
 }
 
 void add_speed_charts(Charts& charts, const Grid& grid, const Rows& rows, const Rows& few) {
@@ -313,10 +332,11 @@ Charts charts_of(const Grid& grid) {
   few.resize(std::min(few.size(), rows_max));
   if (!sizes_a_pool(comparison)) add_speed_charts(charts, grid, rows, few);
   if (has_sizing_answer(comparison)) charts.main = miss_ratios(grid, rows, few);
+  const std::string subtitle = subtitle_of(comparison);
   for (std::vector<Chart>* list : {&charts.main, &charts.published, &charts.causes}) {
     std::erase_if(*list, [](const Chart& chart) { return !std::isnormal(chart.largest()); });
     for (Chart& chart : *list) {
-      chart.subtitle = subtitle_of(comparison);
+      chart.subtitle = subtitle;
       chart.predicted = comparison.is_on(Engine::model);
       if (chart.labels.size() == rows_max && rows.size() > rows_max)
         chart.title += fmt::format(", the first {} of {} points", rows_max, rows.size());

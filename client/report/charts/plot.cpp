@@ -60,8 +60,13 @@ class Panel {
     subtitles_ = wrapped(chart_.subtitle, title_characters);
     for (const Series& series : chart_.series)
       key_width_ = std::max(key_width_, shortened(series.name).size());
-    for (const std::string& label : chart_.labels)
-      label_width_ = std::max(label_width_, shortened(label).size());
+    for (const std::string& label : chart_.labels) {
+      const std::vector<std::string>& lines =
+          labels_.emplace_back(wrapped(label, label_characters));
+      row_height_ =
+          std::max(row_height_, 0.85 * line_height * static_cast<double>(lines.size()) + 6);
+      for (const std::string& line : lines) label_width_ = std::max(label_width_, line.size());
+    }
   }
 
   double height() const { return above() + plot_height() + below(); }
@@ -98,7 +103,7 @@ class Panel {
 
  private:
   static std::string shortened(const std::string& text) {
-    const std::vector<std::string> lines = wrapped(text, label_characters);
+    const std::vector<std::string> lines = wrapped(text, title_characters);
     return lines.empty() ? "" : lines.front() + (lines.size() > 1 ? "..." : "");
   }
 
@@ -107,14 +112,14 @@ class Panel {
     return line_height * static_cast<double>(titles_.size() + subtitles_.size() + 1);
   }
   double plot_height() const {
-    return is_upright() ? lines_height : bar_height * static_cast<double>(chart_.labels.size());
+    return is_upright() ? lines_height : row_height_ * static_cast<double>(chart_.labels.size());
   }
   double axis_height() const { return line_height * (is_upright() ? 2.8 : 1.8); }
   double below() const {
     return axis_height() + line_height * (static_cast<double>(key_rows()) + 0.6);
   }
   size_t key_rows() const {
-    constexpr size_t sample_width = 7;
+    constexpr size_t sample_width = 12;
     const size_t across = std::max<size_t>(
         1, static_cast<size_t>(panel_width / character_width) / (key_width_ + sample_width));
     return key_width_ == 0 ? 0 : (chart_.series.size() + across - 1) / across;
@@ -184,14 +189,18 @@ class Panel {
   // The first row is at the top. A stack's layers follow each other, and a lone series has its
   // figures.
   std::string bars() const {
-    Ticks rows;
-    for (const std::string& label : chart_.labels)
-      rows.push_back({static_cast<double>(rows.size()), shortened(label)});
-    std::string text = value_axis('x') +
-                       axis('y', rows, static_cast<double>(rows.size()) - 0.5, -0.5, false) +
-                       fmt::format("set ytics scale 0\nset style fill solid {} border\n",
-                                   chart_.predicted ? 0.45 : 1);
-    std::vector<double> lengths(rows.size());
+    std::string text =
+        value_axis('x') +
+        fmt::format("set yrange [{}:-0.5]\nunset ytics\nset style fill solid {} border\n",
+                    static_cast<double>(labels_.size()) - 0.5, chart_.predicted ? 0.45 : 1);
+    for (double row = 0; const std::vector<std::string>& lines : labels_) {
+      const double step = 0.85 * line_height / row_height_;
+      for (double at = row++ - step * static_cast<double>(lines.size() + 1) / 2;
+           const std::string& line : lines)
+        text += fmt::format("set label {} at graph -0.015, first {} right\n", literal(line),
+                            at += step);
+    }
+    std::vector<double> lengths(labels_.size());
     std::vector<std::string> plots;
     std::string data;
     for (size_t index = 0; index < chart_.series.size(); ++index) {
@@ -225,6 +234,8 @@ class Panel {
   Chart chart_;
   std::vector<std::string> titles_;
   std::vector<std::string> subtitles_;
+  std::vector<std::vector<std::string>> labels_;
+  double row_height_ = bar_height;
   size_t key_width_ = 0;
   size_t label_width_ = 0;
 };

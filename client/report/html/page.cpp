@@ -167,6 +167,7 @@ std::string header_of(const Result& result, const std::vector<Comparison>& compa
 std::string footer_of(const Result& result, bool has_charts) {
   Document document;
   for (const std::string& command : result.commands) document.command(command);
+  document.command(result.rejudged_by);
   Table hosts = {{{"host", Column::key}},
                  {{"CPU"}, {"CPUs"}, {"kernel"}, {"shmlab version"}, {"compiler"}}};
   for (const HostInfo& host : result.hosts.empty() ? std::vector{result.host} : result.hosts) {
