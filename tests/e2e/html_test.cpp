@@ -93,8 +93,7 @@ TEST_CASE("a report draws the result's figures, and keeps predictions apart", "[
   check_throughput(throughput[1], predicted);
   CHECK(throughput[0]["series"][0]["marks"][0]["interval"]["high"].get<double>() ==
         Approx(measured["points"][0]["throughput"]["high"].get<double>()));
-  CHECK(throughput[0]["landmark"]["at"] == measured["host"]["cpus"]);
-  CHECK(throughput[1]["landmark"]["at"] == predicted["points"][0]["prediction"]["cpus"]);
+  CHECK_FALSE(throughput[1].contains("landmark"));  // It would lie far beyond 4 clients.
   CHECK_THAT(throughput[0]["subtitle"], Catch::StartsWith("lock, measured on"));
   CHECK_THAT(throughput[1]["subtitle"], Contains("PREDICTED"));
   CHECK(throughput[0]["datasets"][0]["borderDash"].empty());
