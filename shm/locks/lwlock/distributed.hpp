@@ -1,8 +1,8 @@
 // A lock whose readers write no shared line and run no atomic instruction, for as long as it is
 // biased towards them (reader_slots.hpp). A writer takes the inner lock and evicts them. When that
 // happens too often to pay (bias_budget.hpp), the bias goes, and this is the `atomic` lock with
-// a short spin before it sleeps. The idea of a revocable bias over an ordinary lock is from Dice
-// and Kogan's BRAVO.
+// a short spin for those who hold another. The idea of a revocable bias over an ordinary lock is
+// from Dice and Kogan's BRAVO.
 #pragma once
 
 #include "shm/locks/lwlock/atomic.hpp"
@@ -97,12 +97,14 @@ struct DistributedLwLock {
     if (!inner.try_acquire(client, id, mode)) outwait_holders(client, id, mode);
   }
 
-  // Whoever sleeps here may hold a page's lock, whose waiters would then all sleep too.
+  // Whoever sleeps with another lock held puts its waiters to sleep too. Any other process does
+  // better to sleep at once, which leaves this lock's line with its holder.
   [[gnu::noinline]] void outwait_holders(Client& client, LockId id, Mode mode) {
     const uint32_t conflicts =
         mode == Mode::shared ? AtomicLwLock::exclusive : AtomicLwLock::holders;
     const auto is_free = [conflicts](uint32_t state) { return (state & conflicts) == 0; };
-    for (int attempt = 0; attempt < spins_before_sleep; ++attempt) {
+    const int spins = client.stats().held_count.get() > 0 ? spins_before_sleep : 0;
+    for (int attempt = 0; attempt < spins; ++attempt) {
       if (!spin_briefly(Wait(client, id.in(mode)), inner.state, is_free, spin_time)) break;
       if (inner.try_acquire(client, id, mode)) return;
     }
