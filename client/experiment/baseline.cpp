@@ -46,6 +46,17 @@ std::optional<Change> change_of(const Quantity& quantity, const Point& point, co
   return Change{judgement, *before};
 }
 
+// "; its first has clients=2, not 4"
+std::string first_difference(const Result& result, const Result& old) {
+  if (result.points.empty() || old.points.empty()) return "";
+  const SettingValues& now = result.points.front().settings;
+  for (const auto& [name, value] : old.points.front().settings) {
+    if (name != setting::repeat.name && now.contains(name) && now.at(name) != value)
+      return fmt::format("; its first has {}={}, not {}", name, value.text, now.at(name).text);
+  }
+  return "";
+}
+
 // Names them by the settings in which the old points differ.
 std::string warning_of_vanished(const Result& old, const std::set<const Point*>& matched,
                                 const std::string& old_name) {
@@ -107,8 +118,10 @@ void compare_with_baseline(Result& result, const Result& old, const std::string&
 
   const size_t count = result.points.size();
   if (baseline.compared == 0 && std::ranges::none_of(result.points, &Point::failed)) {
-    if (matched.empty())
-      throw UserError("{} has no point with the same settings to compare with", old_name);
+    if (matched.empty()) {
+      throw UserError("{} has no point with the same settings to compare with{}", old_name,
+                      first_difference(result, old));
+    }
     throw UserError("no point can be judged against {}; see the warnings of both", old_name);
   }
   baseline.vanished = old.points.size() - matched.size();

@@ -130,6 +130,14 @@ TEST_CASE("the answer says who missed the rate, and which report changed the que
   CHECK_THAT(words_of(result, "--rank fairness"), Catch::EndsWith("--rank fairness "));
 }
 
+TEST_CASE("a baseline with other settings is refused, with one that differs", "[answer]") {
+  const TempFolder folder;
+  const std::string old =
+      folder.write("old.json", with_rates("--clients 2", {steady(1000)}).dump());
+  CHECK_THAT(report(with_rates("--clients 4", {steady(1000)}), "--baseline " + old).err,
+             Contains("clients=2, not 4"));
+}
+
 TEST_CASE("a warning is said once, with its points and its experiment", "[answer]") {
   Json result = with_rates("--lwlock spinlock,cas --clients 1,8,16", std::vector(6, steady(1000)));
   result["experiments"][0]["title"] = "First";
