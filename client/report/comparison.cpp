@@ -51,6 +51,17 @@ std::vector<std::string> distinguishing_keys(const std::vector<std::string>& pre
   return distinguishing;
 }
 
+bool is_path(const std::string& name, const std::string& text) {
+  if (text.find('/') == std::string::npos) return false;
+  const Setting* setting = lookup_setting(name);
+  return setting != nullptr && setting->takes_files();
+}
+
+// With its last slash. The path may be a folder's, and end in one.
+std::string folder_of(const std::string& path) {
+  return path.size() < 2 ? "" : path.substr(0, path.rfind('/', path.size() - 2) + 1);
+}
+
 bool is_wrong(const Point& point, const std::string& setting) {
   return std::ranges::count(point.wrong_strategies, setting) != 0;
 }
@@ -82,6 +93,24 @@ void tag_as_wrong(Row& row, const std::vector<std::string>& headings) {
   (row.variant.empty() ? row.conditions : row.variant) += tag;
 }
 
+// The command has the whole paths, so a folder that all of one setting's files share is left out.
+void drop_shared_folders(std::vector<Values>& rows) {
+  std::map<std::string, std::string> folders;
+  for (const Values& row : rows) {
+    for (const auto& [name, text] : row) {
+      if (!is_path(name, text)) continue;
+      std::string& folder = folders.try_emplace(name, folder_of(text)).first->second;
+      while (!text.starts_with(folder)) folder = folder_of(folder);
+    }
+  }
+  for (Values& row : rows) {
+    for (const auto& [name, folder] : folders) {
+      const auto own = row.find(name);
+      if (own != row.end() && is_path(name, own->second)) own->second.erase(0, folder.size());
+    }
+  }
+}
+
 void name_rows(Comparison& comparison) {
   std::vector<Row*> rows;
   std::vector<Values> conditions;
@@ -108,6 +137,8 @@ void name_rows(Comparison& comparison) {
   if (variants.front().contains(step_key) && std::ranges::count(inner, step_key) == 0) {
     inner.insert(inner.begin(), step_key);
   }
+  drop_shared_folders(conditions);
+  drop_shared_folders(variants);
   comparison.key_headings = outer;
   comparison.condition_count = outer.size();
   comparison.key_headings.insert(comparison.key_headings.end(), inner.begin(), inner.end());
@@ -128,6 +159,7 @@ std::string phrase_for(const std::string& name, const std::string& text, bool al
   if (name == setting::clients.name) return text + (text == "1" ? " client" : " clients");
   const Setting* setting = lookup_setting(name);
   if (setting == nullptr) return name + " " + text;
+  if (setting->type == Type::assignments) return text;
   if (setting->takes_files() && text == "none") return "no " + name;
   const bool is_clear_alone = (setting->type == Type::strategy && text != "on" && text != "off") ||
                               setting == &setting::postgres || setting->takes_files();
@@ -181,7 +213,8 @@ std::vector<std::string> Comparison::shared_settings(bool all) const {
     };
     const bool is_said = !all && std::ranges::count(said_elsewhere, lookup_setting(name)) != 0;
     if (is_said || !std::ranges::all_of(each, shares)) continue;
-    phrases.push_back(name + "=" + first().as_given(name, value.text) +
+    const size_t start = !all && is_path(name, value.text) ? folder_of(value.text).size() : 0;
+    phrases.push_back(name + "=" + first().as_given(name, value.text.substr(start)) +
                       (is_wrong(first(), name) ? " (wrong)" : ""));
   }
   return phrases;

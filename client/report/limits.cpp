@@ -55,7 +55,8 @@ Limit limit_of(const Comparison& comparison, const Point& point) {
   if (const auto most = most_contended(point); most && !point.client_time)
     return {0, "its longest wait is for " + most->lock};
   const uint64_t cpus = cpus_of(comparison, point);
-  const bool is_crowded = cpus > 0 && point.processes.value_or(0) > cpus;
+  // A few more may be those of the background, which mostly sleep.
+  const bool is_crowded = cpus > 0 && point.processes.value_or(0) > cpus + cpus / 2;
   return {0, is_crowded ? fmt::format("no long wait, but {} processes on {}",
                                       point.processes.value_or(0), counted(cpus, "CPU"))
                         : "no long wait"};

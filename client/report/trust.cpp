@@ -86,9 +86,9 @@ std::string effort_in_words(const Grid& grid) {
 
 std::string precision_in_words(double factor) {
   if (factor <= 1) return "";
-  return fmt::format(
-      "; the ratios hold to {}, with 95% confidence",
-      factor < 2 ? fmt::format("{:.0f}%", std::ceil(100 * (factor - 1))) : show_ratio(factor));
+  return fmt::format("; the ratios hold to {}, with 95% confidence",
+                     factor < 2 ? fmt::format("{:.0f}%", std::ceil(100 * (factor - 1)))
+                                : "a factor of " + three_figures(factor));
 }
 
 void add_host(Sentences& sentences, const Grid& grid) {

@@ -167,6 +167,17 @@ TEST_CASE("sizes and hot lines are in the user's words", "[answer]") {
              Contains("the root of the accounts index (state)") && !Contains("BufferDesc["));
 }
 
+TEST_CASE("files go by what tells them apart", "[answer]") {
+  const TempFolder folder;
+  shell(fmt::format("cd {}; mkdir old new; seq 50 >old/pages.txt; seq 60 >new/pages.txt",
+                    folder.path()));
+  const std::string words =
+      unwrapped(shell(fmt::format("shmlab compare buffers --repeat 1 --trace {},{}",
+                                  folder.path("old/pages.txt"), folder.path("new/pages.txt")))
+                    .out);
+  CHECK_THAT(words, Contains("trace throughput old/pages.txt ") && Contains(" new/pages.txt "));
+}
+
 TEST_CASE("run leaves out zeros and idle settings, and --details has them", "[answer]") {
   const std::string run = "shmlab run pgbench --scale 1 --ops 20 --machine xeon-4s32c";
   CHECK_THAT(shell(run).out, Contains("scale=1") && Contains("hits") && !Contains("evictions") &&

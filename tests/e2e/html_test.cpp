@@ -139,7 +139,8 @@ step = [{{label = "old", sweep = "spinlock", published = 300}},
       visit(read_file(folder.path("report.HTML")), GENERATE("chromium", "firefox"));
   CHECK_FALSE(complained);
   CHECK(page["title"] == name);
-  CHECK_THAT(page["text"], Contains(name) && Contains(trace) && Contains("<i>.toml"));
+  CHECK_THAT(page["text"],
+             Contains(name) && Contains("<img src=y.png>.txt") && Contains("<i>.toml"));
   CHECK(std::ranges::count(page["tags"], Json("img")) == 0);
   CHECK(std::ranges::count(page["tags"], Json("i")) == 0);
   const std::vector<Json> published = charts_titled(page, "Gain");

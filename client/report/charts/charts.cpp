@@ -81,7 +81,8 @@ std::optional<Landmark> where_cpus_fill(const Comparison& comparison, const Grid
   if (!(each > 0) || cpus == 0) return {};
   const double at = std::max(1.0, std::round(clients(before) + (full - processes(before)) / each));
   constexpr double beyond_max = 2;  // Further out, it would only squeeze the lines.
-  if (at > beyond_max * clients(curve.back())) return {};
+  if (at > beyond_max * clients(curve.back()) || at * beyond_max < clients(curve.front()))
+    return {};
   return Landmark{at, counted(cpus, "CPU") + (each > 1 ? " filled, with drivers" : " filled")};
 }
 

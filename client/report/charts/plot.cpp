@@ -147,7 +147,9 @@ class Panel {
 
   std::string value_axis(char name) const {
     const Ticks ticks = value_ticks(chart_);
-    return axis(name, ticks, ticks.front().value, ticks.back().value, chart_.is_logarithmic()) +
+    constexpr double slack = 1.0001;  // Or rounding may lose a logarithmic axis its end ticks.
+    return axis(name, ticks, ticks.front().value / slack, ticks.back().value * slack,
+                chart_.is_logarithmic()) +
            fmt::format("set grid {}tics lt 1 lc '#d8dee4'\n", name);
   }
 
