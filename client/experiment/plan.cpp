@@ -181,19 +181,39 @@ class Planner {
     }
     if (checking_ && !scenario_.flat && !checked_.insert(settings.spelt()).second) return;
     GroupPlanner::Place group = groups_.add(points_.size(), block.experiment, settings, listed);
-    std::string label = label_of(*block.step, settings);
+    std::string label = label_of(block, settings);
     points_.push_back({std::move(settings), block.experiment, block.step, label, std::move(group),
                        std::move(sizes)});
   }
 
-  std::string label_of(const ScenarioStep& step, const Settings& settings) const {
-    std::string label = step.label;
-    for (const Axis& axis : step.axes) {
-      const Setting& setting = setting_named(axis.name);
-      const bool replaced = is_strategy(setting) && settings.has(setting) &&
-                            std::ranges::count(flags_, axis.name, &Axis::name) != 0 &&
-                            std::ranges::count(axis.values, settings.text(setting)) == 0;
-      if (replaced) label += fmt::format(", but {} {}", axis.name, settings.text(setting));
+  // A label must not claim what a flag has undone: any setting of its own, or the experiment's
+  // strategy that other steps vary.
+  std::string label_of(const Block& block, const Settings& settings) const {
+    const SettingList of_trials = {&setting::duration, &setting::ops, &setting::warmup,
+                                   &setting::repeat, &setting::seed};
+    const Experiment& experiment = scenario_.experiments[block.experiment];
+    const auto axis_in = [&](const std::vector<Axis>& axes, const std::string& name) {
+      const auto found = std::find_if(axes.rbegin(), axes.rend(), [&](const Axis& axis) {
+        return axis.name == name && axis.engine.value_or(block.engine) == block.engine;
+      });
+      return found == axes.rend() ? nullptr : &*found;
+    };
+    std::string label = block.step->label;
+    for (const Axis& flag : flags_) {
+      const Setting& setting = setting_named(flag.name);
+      if (!settings.has(setting) || is_among(of_trials, setting)) continue;
+      const Axis* claimed = axis_in(block.step->axes, flag.name);
+      const auto varies_it = [&](const ScenarioStep& step) {
+        return axis_in(step.axes, flag.name) != nullptr;
+      };
+      if (claimed == nullptr && is_strategy(setting) &&
+          std::ranges::any_of(experiment.steps, varies_it))
+        claimed = axis_in(experiment.axes, flag.name);
+      const Value value = settings.value(setting);
+      if (claimed == nullptr || std::ranges::count(claimed->values, value.text) != 0) continue;
+      label +=
+          fmt::format(", but {} {}", flag.name,
+                      flag.given_as_size ? spell_size(value.integer * page_bytes) : value.text);
     }
     return label;
   }

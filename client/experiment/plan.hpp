@@ -14,7 +14,7 @@ struct PlannedPoint {
   Settings settings;
   size_t experiment;
   const ScenarioStep* step;
-  std::string label;  // The step's, amended if a flag has replaced one of its strategies.
+  std::string label;  // The step's, amended if a flag has replaced one of its settings.
   GroupPlanner::Place group;
   std::vector<std::string> given_as_size = {};
   std::optional<Sizing> sizing = {};  // See sizing.hpp.

@@ -26,7 +26,18 @@ double merit_of(const GridEntry* entry) {
 // How one alternative fared against the reference, over all levels.
 struct Record {
   // In the order in which they are told.
-  enum Kind : uint8_t { wins, mixed, loses, same, close, noisy, untried, unjudged, failed };
+  enum Kind : uint8_t {
+    wins,
+    wins_in_places,
+    mixed,
+    loses,
+    same,
+    close,
+    noisy,
+    untried,
+    unjudged,
+    failed
+  };
 
   Record(const Grid& grid, const Strip& own, const Strip& reference) : alternative(&own) {
     for (const GridEntry* entry : own.entries) {
@@ -42,7 +53,8 @@ struct Record {
   Kind kind() const {
     const auto has_failed = [](const GridEntry* entry) { return entry->point().failed(); };
     if (std::ranges::any_of(alternative->entries, has_failed)) return failed;
-    if (!better.empty()) return worse.empty() ? wins : mixed;
+    if (!better.empty())
+      return !worse.empty() ? mixed : better.back() == judged.back() ? wins : wins_in_places;
     if (!worse.empty()) return loses;
     Kind vaguest = is_partly_unjudged() ? unjudged : same;
     for (const GridEntry* entry : judged) {
@@ -144,6 +156,7 @@ class Rivalry {
     const std::string published = published_gain_in_words(grid_, *record.alternative);
     switch (record.kind()) {
       case Record::wins:
+      case Record::wins_in_places:
         return fmt::format("{} is {} than {}{}{}", name, better(), rival,
                            extent_of(record.better, record), published);
       case Record::loses:
@@ -176,6 +189,7 @@ class Rivalry {
     constexpr size_t named_max = 4;
     const std::array<std::string, Record::failed + 1> labels = {
         (leader != nullptr ? "also " : "") + better(),
+        better() + " in places",
         "both " + better() + " and " + worse(),
         worse(),
         "no difference",
@@ -250,6 +264,8 @@ std::string ends_in_words(const Grid& grid) {
 std::string lone_point_in_words(const Comparison& comparison) {
   const Point& point = comparison.first();
   if (point.failed() || !point.throughput) return "the run FAILED.";
+  if (point.throughput->value == 0)
+    return "no " + comparison.operation() + " was completed in the measured time.";
   const std::string limit = limit_in_words(comparison, point);
   return rate_in_words(comparison, point.throughput->value) + "." +
          (limit.empty() ? "" : " " + limit);

@@ -21,6 +21,11 @@ const char* type_name(Type type) {
   return names.at(static_cast<size_t>(type));
 }
 
+std::string meaning_of(const Setting& setting) {
+  if (setting.in_postgres.empty()) return std::string(setting.help);
+  return fmt::format("{}; also called {}", setting.help, setting.in_postgres);
+}
+
 Table reference_table(const Section& section) {
   Table table = {{{"setting", Column::key},
                   {"values", Column::text},
@@ -30,7 +35,7 @@ Table reference_table(const Section& section) {
     const Setting& setting = *listed;
     table.rows.push_back(
         {fmt::format("{}{}", setting.name, belongs_to_segment(setting) ? " (segment)" : ""),
-         values_taken(setting), std::string(setting.fallback), std::string(setting.help)});
+         values_taken(setting), std::string(setting.fallback), meaning_of(setting)});
   }
   return table;
 }
@@ -60,7 +65,7 @@ void add_flag_help(Document& document, const std::function<bool(const Setting&)>
           setting.fallback.empty() ? "" : fmt::format("; default {}", setting.fallback);
       table.rows.push_back(
           {fmt::format("--{:<16}", setting.name),
-           fmt::format("{} [{}{}]", setting.help, values_taken(setting), fallback)});
+           fmt::format("{} [{}{}]", meaning_of(setting), values_taken(setting), fallback)});
     }
     if (!table.rows.empty()) document.heading(std::string(section.title));
     document.table(std::move(table));

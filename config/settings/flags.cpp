@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <span>
 
 #include "config/base/errors.hpp"
 #include "config/base/text.hpp"
@@ -30,6 +31,14 @@ bool is_next_flag(const std::string& flag, const std::string& word) {
   for (const std::string& name : setting_names()) flags.push_back("--" + name);
   const std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
   throw UserError("unknown flag '{}'{}", flag, suggestion("--" + name, flags));
+}
+
+// "--shared_buffers=1GB" becomes "--buffers=1GB".
+std::string respelt(const std::string& word) {
+  const size_t end = std::min(word.find('='), word.size());
+  const Setting* setting =
+      word.starts_with("--") ? lookup_setting_loosely(word.substr(2, end - 2)) : nullptr;
+  return setting == nullptr ? word : "--" + std::string(setting->name) + word.substr(end);
 }
 
 // What getopt_long() returns for these.
@@ -80,10 +89,19 @@ std::vector<std::string> Arguments::texts(const Setting& setting) const {
   return all;
 }
 
-Arguments parse_arguments(int argc, char* const* argv) {
+Arguments parse_arguments(int argc, char* const* typed_words) {
   Arguments arguments;
-  arguments.line = basename(argv[0]);
-  for (int i = 1; i < argc; ++i) arguments.line += " " + shell_quoted(argv[i]);
+  arguments.line = basename(typed_words[0]);
+  std::vector<std::string> words = {arguments.line};
+  for (bool are_flags = true; const std::string each : std::span(typed_words, argc).subspan(1)) {
+    arguments.line += " " + shell_quoted(each);
+    are_flags &= each != "--";
+    words.push_back(are_flags ? respelt(each) : each);
+  }
+  std::vector<char*> pointers;
+  for (std::string& each : words) pointers.push_back(each.data());
+  pointers.push_back(nullptr);
+  char* const* const argv = pointers.data();
 
   const std::vector<std::string> names = setting_names();
   const std::vector<option> options = options_for(names);

@@ -22,7 +22,7 @@ struct Arguments {
 };
 
 // Throws UserError for an unknown flag or a missing value. A bare on/off flag means on.
-Arguments parse_arguments(int argc, char* const* argv);
+Arguments parse_arguments(int argc, char* const* typed_words);
 
 std::string shell_quoted(const std::string& word);
 

@@ -158,7 +158,8 @@ Settings resolve_attached(const WorkloadSpec& workload, const std::vector<Given>
   // A release names segment strategies too, and they must agree with the daemon's as well.
   const Draft asked(&workload, Engine::native, settings_of(workload, Engine::native), given);
   if (engine_for(given) != Engine::native) {
-    throw UserError("--machine cannot be used with attach: a daemon's clients are real processes");
+    throw UserError(
+        "attach runs real processes, and cannot predict for a machine; give --machine native");
   }
   std::vector<Given> inherited;
   for (const auto& [setting, value] : daemon.values()) {

@@ -66,7 +66,7 @@ class Reader {
   }
 
   Axis axis(const TomlEntry& entry) const {
-    const Setting* setting = lookup_setting(entry.key);
+    const Setting* setting = lookup_setting_loosely(entry.key);
     if (setting == nullptr) {
       if (std::ranges::count(structure_keys, entry.key) != 0) entry.refuse("does not belong here");
       std::vector<std::string> keys = setting_names();
@@ -84,7 +84,7 @@ class Reader {
         text = folder_ / text;
       }
     }
-    return make_axis(entry.key, texts, entry.origin);
+    return make_axis(std::string(setting->name), texts, entry.origin);
   }
 
  private:

@@ -30,6 +30,15 @@ Value range_value(std::string_view text) {
   return range;
 }
 
+// A minor release or a beta stands for its release, as in "15.18" and "19beta1".
+bool is_version_of(const std::string& word, const std::string& choice) {
+  if (choice.find_first_not_of("0123456789.") != choice.npos || !word.starts_with(choice))
+    return false;
+  const std::string rest = word.substr(choice.size());
+  const std::string stage = rest.substr(0, rest.find_last_not_of("0123456789") + 1);
+  return rest == "devel" || (stage != rest && (stage == "." || stage == "beta" || stage == "rc"));
+}
+
 Value choice_value(const Setting& setting, std::string_view text) {
   std::string word = lower_case(text);
   if (setting.type == Type::flag) {
@@ -37,14 +46,16 @@ Value choice_value(const Setting& setting, std::string_view text) {
     if (word == "false" || word == "no" || word == "0") word = "off";
   }
   const std::vector<std::string> choices = choices_of(setting);
-  const auto found = std::ranges::find(choices, word);
+  const auto found = std::ranges::find_if(choices, [&](const std::string& choice) {
+    return word == choice || is_version_of(word, choice);
+  });
   if (found == choices.end()) {
     if (setting.or_file && access(std::string(text).c_str(), F_OK) == 0)
       return whole_value(Value::a_file, std::string(text));
     throw UserError("unknown value '{}'{} (values: {}{})", text, suggestion(word, choices),
                     join(choices), setting.or_file ? ", or a file that exists" : "");
   }
-  return whole_value(found - choices.begin(), word);
+  return whole_value(found - choices.begin(), *found);
 }
 
 Value parse_unlimited(const Setting& setting, std::string_view text) {

@@ -37,6 +37,7 @@ enum class Scope : uint8_t {
 
 struct Setting {
   std::string_view name;
+  std::string_view in_postgres = {};  // Its name there, which may be given in place of ours.
   Scope scope = Scope::run;
   std::string_view fallback = {};  // The default; empty when there is none.
   std::string_view min = {};       // Limits are spelt like values. Numbers need a `max`.

@@ -107,6 +107,19 @@ const Setting* lookup_setting(std::string_view name) {
   return found == table().by_name.end() ? nullptr : found->second;
 }
 
+const Setting* lookup_setting_loosely(std::string_view name) {
+  const auto plain = [](std::string_view text) {
+    std::string word = lower_case(text);
+    std::ranges::replace(word, '_', '-');
+    return word;
+  };
+  const std::string wanted = plain(name);
+  const auto found = std::ranges::find_if(all_settings(), [&](const Setting* each) {
+    return each->name == wanted || (!wanted.empty() && plain(each->in_postgres) == wanted);
+  });
+  return found == all_settings().end() ? nullptr : *found;
+}
+
 const WorkloadSpec* lookup_workload(std::string_view name) {
   const auto found = std::ranges::find(all_workloads(), name, &WorkloadSpec::name);
   return found == all_workloads().end() ? nullptr : *found;

@@ -27,6 +27,8 @@ std::vector<std::string> workload_names();
 
 // The lookups return null for an unknown name; the others throw a UserError with a suggestion.
 const Setting* lookup_setting(std::string_view name);
+// Also by PostgreSQL's name for it, in any letter case, and with "_" for "-".
+const Setting* lookup_setting_loosely(std::string_view name);
 const WorkloadSpec* lookup_workload(std::string_view name);
 const Setting& setting_named(std::string_view name);
 const WorkloadSpec& workload_named(std::string_view name);

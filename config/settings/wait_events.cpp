@@ -89,8 +89,8 @@ const WaitEvent* lookup_wait_event(std::string_view text) {
   }
   if (!is_typed && !looks_like_an_event(name)) return nullptr;
   throw UserError(
-      "the wait event '{}' is not modelled: see 'shmlab list wait-events', or run a real "
-      "PostgreSQL with the workload 'server'{}",
+      "the wait event '{}' is not modelled by a scenario: see 'shmlab list wait-events'. Any run "
+      "names the waits that it meets, and the workload 'server' is a real PostgreSQL{}",
       text, suggestion(text, names));
 }
 

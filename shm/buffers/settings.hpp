@@ -8,6 +8,7 @@ namespace setting {
 
 inline constexpr PagesSetting buffers(
     {.name = "buffers",
+     .in_postgres = "shared_buffers",
      .scope = Scope::segment,
      .fallback = "16384",
      .min = "1",
@@ -31,6 +32,7 @@ inline constexpr StrategySetting mapping({.name = "mapping",
                                           .help = "the table from pages to buffers"});
 
 inline constexpr CountSetting partitions({.name = "partitions",
+                                          .in_postgres = "NUM_BUFFER_PARTITIONS",
                                           .scope = Scope::segment,
                                           .fallback = "128",
                                           .min = "1",

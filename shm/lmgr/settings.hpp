@@ -16,6 +16,7 @@ inline constexpr CountSetting fast_path_slots(
 
 inline constexpr CountSetting lock_partitions(
     {.name = "lock-partitions",
+     .in_postgres = "NUM_LOCK_PARTITIONS",
      .scope = Scope::segment,
      .fallback = "16",
      .min = "1",

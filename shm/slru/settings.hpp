@@ -14,6 +14,7 @@ inline constexpr StrategySetting slru(
 
 inline constexpr PagesSetting slru_buffers(
     {.name = "slru-buffers",
+     .in_postgres = "subtransaction_buffers",
      .scope = Scope::segment,
      .min = "2",
      .max = "131072",

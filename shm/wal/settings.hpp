@@ -13,6 +13,7 @@ inline constexpr StrategySetting wal_insert({.name = "wal-insert",
 
 inline constexpr CountSetting wal_insert_locks(
     {.name = "wal-insert-locks",
+     .in_postgres = "NUM_XLOGINSERT_LOCKS",
      .scope = Scope::segment,
      .fallback = "8",
      .min = "1",

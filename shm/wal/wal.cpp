@@ -14,6 +14,10 @@ uint32_t buffer_count(const Settings& settings) {
 }
 
 void wal_defaults(Draft& draft) {
+  const bool has_several_locks = WalInsertRegistry::visit(
+      draft.settings()[setting::wal_insert],
+      []<typename S>(std::type_identity<S>) { return S::copies_in_parallel; });
+  if (!has_several_locks) draft.drop(setting::wal_insert_locks, "with a single insertion lock");
   if (!draft.checking()) return;
   draft.suggest(setting::wal_insert_locks, "2");
   draft.suggest(setting::wal_buffers, "2");

@@ -198,6 +198,44 @@ TEST_CASE("sizes that PostgreSQL cannot have are refused", "[write-path]") {
   CHECK_THAT(outcome.err, Contains(reason));
 }
 
+TEST_CASE("PostgreSQL's own spellings name settings and releases", "[write-path]") {
+  const TempFolder folder;
+  const std::string file =
+      folder.write("own.toml", "workload = 'pgbench'\nNUM_BUFFER_PARTITIONS = 32\n");
+  const auto [typed, release] = GENERATE(
+      table<std::string, std::string>({{"16.4", "16"}, {"9.6.24", "9.6"}, {"19beta1", "19"}}));
+  const Json settings = point_of("run " + file +
+                                 " --shared_buffers 1MB --NUM_XLOGINSERT_LOCKS=4 --wal_buffers 16 "
+                                 "--ops 5 --repeat 1 --postgres " +
+                                 typed)["settings"];
+  CHECK(settings["postgres"] == release);
+  CHECK(settings["buffers"] == 128);
+  CHECK(settings["partitions"] == 32);
+  CHECK(settings["wal-insert-locks"] == 4);
+  CHECK(settings["wal-buffers"] == 16);
+  CHECK(shell("shmlab run pgbench --postgres 164").status == 2);
+}
+
+TEST_CASE("a setting that would do nothing is refused, not found harmless", "[write-path]") {
+  const std::string flags = GENERATE("--savepoints 0,100", "--script tpcb-like --absent 0,100",
+                                     "--wal-insert single --wal-insert-locks 8,32");
+  CHECK_THAT(shell("shmlab compare pgbench --ops 1 " + flags).err, Contains("has no effect"));
+}
+
+TEST_CASE("a label says so when a flag has undone its step", "[write-path]") {
+  const auto labels = [](const std::string& flags) {
+    const Json result =
+        result_of("compare transactionid --clients 2 --duration 2ms --repeat 1 " + flags);
+    std::vector<std::string> all;
+    for (const Json& point : result["points"]) all.push_back(point["label"]);
+    return all;
+  };
+  const std::vector<std::string> slow_disk = labels("--commit-time 1ms");
+  CHECK(slow_disk[0] == "16");
+  CHECK(slow_disk[3] == "18, synchronous_commit off, but commit-time 1ms");
+  CHECK(labels("--postgres 15")[0] == "16, but postgres 15");
+}
+
 TEST_CASE("a comparison of releases says what differs between them", "[write-path]") {
   const std::string command =
       "shmlab compare lmgr --ops 10 --repeat 1 --format markdown --postgres ";

@@ -27,6 +27,7 @@ inline constexpr PercentSetting absent(
 
 inline constexpr FlagSetting checksums(
     {.name = "checksums",
+     .in_postgres = "data_checksums",
      .fallback = "on",
      .help = "data checksums, for which a page's first hint after a checkpoint is logged"});
 
