@@ -36,10 +36,9 @@ void pgbench_defaults(Draft& draft) {
   if (!settings[setting::long_transaction]) {
     draft.drop(setting::long_transaction_age, "without --long-transaction on");
   }
-  if (draft.given(setting::savepoints) && settings[setting::writes] == 0 &&
-      !settings[setting::long_transaction])
+  if (settings[setting::writes] == 0 && !settings[setting::long_transaction])
     draft.drop(setting::savepoints, "without tpcb-like, --writes or --long-transaction on");
-  if (draft.given(setting::absent) && settings[setting::writes] == 100)
+  if (settings[setting::writes] == 100)
     draft.drop(setting::absent, "without select-only transactions");
   suggest_lock_table_for(draft, relations_locked(settings));
 }
