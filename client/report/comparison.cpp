@@ -181,6 +181,11 @@ bool Comparison::differs_in(std::string_view key) const {
   return std::ranges::count(key_headings, key) != 0;
 }
 
+uint64_t Comparison::cpus_of(const Point& point) const {
+  if (!is_on(Engine::model)) return host().cpus;
+  return point.prediction ? point.prediction->cpus : 0;
+}
+
 std::string Comparison::operation() const {
   return differs_in(workload_key) ? "operation" : result->workload_of(first()).operation;
 }

@@ -39,6 +39,7 @@ struct Comparison {
   const Point& first() const { return *groups.front().front().point; }
   const HostInfo& host() const { return result->host_of(first()); }
   bool is_on(Engine engine) const { return first().engine == engine; }
+  uint64_t cpus_of(const Point& point) const;  // Or 0, if a prediction does not say.
   bool is_one_point() const { return groups.size() == 1 && groups.front().size() == 1; }
   bool differs_in(std::string_view key) const;
   Quantity quantity(std::string_view name) const { return {name, *result, first()}; }

@@ -15,10 +15,6 @@ struct Limit {
   std::string detail = {};  // For where there is room.
 };
 
-uint64_t cpus_of(const Comparison& comparison, const Point& point) {
-  return point.prediction ? point.prediction->cpus : comparison.host().cpus;
-}
-
 // One line is blamed only if it has lost half of that time or more.
 Limit transfers_of(const Point& point, const Explanation& prediction) {
   const double all = prediction.time_split.transfers;
@@ -54,7 +50,7 @@ Limit limit_of(const Comparison& comparison, const Point& point) {
   if (limit.share >= worth_naming) return limit;
   if (const auto most = most_contended(point); most && !point.client_time)
     return {0, "its longest wait is for " + most->lock};
-  const uint64_t cpus = cpus_of(comparison, point);
+  const uint64_t cpus = comparison.cpus_of(point);
   // A few more may be those of the background, which mostly sleep.
   const bool is_crowded = cpus > 0 && point.processes.value_or(0) > cpus + cpus / 2;
   return {0, is_crowded ? fmt::format("no long wait, but {} processes on {}",
@@ -77,7 +73,7 @@ struct Line {
       const bool is_one = percent(least_share) == percent(most_share);
       limit.insert(0, (is_one ? "" : percent(least_share) + " to ") + percent(most_share) + "% ");
     }
-    const std::string words = course + (course.empty() || limit.empty() ? "" : "; ") + limit;
+    const std::string words = course.empty() ? limit : course + "; " + limit;
     std::vector<std::string> names;
     for (const Strip* each : alternatives)
       names.push_back(alternatives.size() > 1 ? each->in_sentence() : each->name);
@@ -107,7 +103,6 @@ void add_limits(Document& document, const Grid& grid) {
     const Limit limit = limit_of(grid.comparison, entry->point());
     const std::string course =
         grid.alternatives.size() > 1 ? course_in_words(grid, grid.curve_through(*entry)) : "";
-    if (course.empty() && limit.cause.empty()) continue;
     auto line = std::ranges::find_if(lines, [&](const Line& each) {
       const bool may_share = level.entries.size() > apart_max || limit.share == 0;
       return may_share && each.course == course && each.cause == limit.cause &&

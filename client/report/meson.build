@@ -29,6 +29,7 @@ cli_sources += files(
   'point_rows.cpp',
   'prediction_table.cpp',
   'published.cpp',
+  'rivalry.cpp',
   'sizing.cpp',
   'standings.cpp',
   'trust.cpp',

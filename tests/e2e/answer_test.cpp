@@ -138,6 +138,13 @@ TEST_CASE("a baseline with other settings is refused, with one that differs", "[
              Contains("clients=2, not 4"));
 }
 
+TEST_CASE("the answer does not pass over a baseline that failed", "[answer]") {
+  Json result = with_rates("--lwlock spinlock,cas --clients 1,2", std::vector(4, steady(1000)));
+  result["points"][1]["violations"] = Json::array({{{"kind", "deadlock"}, {"message", "stuck"}}});
+  CHECK_THAT(words_of(result),
+             Contains(": spinlock at 2 clients FAILED; cas does not clearly differ"));
+}
+
 TEST_CASE("a warning is said once, with its points and its experiment", "[answer]") {
   Json result = with_rates("--lwlock spinlock,cas --clients 1,8,16", std::vector(6, steady(1000)));
   result["experiments"][0]["title"] = "First";

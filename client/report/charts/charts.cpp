@@ -63,9 +63,8 @@ std::string title_of(const Comparison& comparison, const Quantity& quantity) {
 
 // Where the processes, drivers and all, come to be as many as the CPUs.
 std::optional<Landmark> where_cpus_fill(const Comparison& comparison, const GridEntries& curve) {
-  const Point& first = curve.front()->point();
-  const uint64_t cpus = first.prediction ? first.prediction->cpus : comparison.host().cpus;
-  if (curve.size() < 2 || (comparison.is_on(Engine::model) && !first.prediction)) return {};
+  const uint64_t cpus = comparison.cpus_of(curve.front()->point());
+  if (curve.size() < 2) return {};
   const auto clients = [](const GridEntry* entry) {
     return entry->point().number(setting::clients).value_or(1);
   };
