@@ -150,6 +150,12 @@ void add_published_table(Document& document, const Grid& grid) {
                           gain != gains.end() ? shown(comparison, gain->ratio) : "",
                           ours ? judged_cell(*ours, comparison.ranked_by) : ""});
   }
+  // Findings in words have no ratio, and their points may not have been run.
+  const auto ends_blank = [](const std::vector<Cell>& row) { return row.back().text.empty(); };
+  while (table.columns.size() > 2 && std::ranges::all_of(table.rows, ends_blank)) {
+    table.columns.pop_back();
+    for (std::vector<Cell>& row : table.rows) row.pop_back();
+  }
   document.table(std::move(table));
 }
 
