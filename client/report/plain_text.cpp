@@ -73,8 +73,10 @@ std::vector<std::string> wrap_command(std::string_view command, size_t width) {
   constexpr std::string_view goes_on = " \\";
   std::vector<std::string> pieces;
   for (const std::string& word : split_outside(command, ' ', "'")) {
+    const bool awaits_value = !pieces.empty() && pieces.back().starts_with("--") &&
+                              pieces.back().find(' ') == std::string::npos;
     if (pieces.empty() || word.starts_with("--") ||
-        width_of(pieces.back() + word) + 2 * goes_on.size() >= width) {
+        (!awaits_value && width_of(pieces.back() + word) + 2 * goes_on.size() >= width)) {
       pieces.push_back(word);
     } else {
       pieces.back() += " " + word;
